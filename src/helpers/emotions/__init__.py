@@ -1,0 +1,1 @@
+"""Emotion vectors, the self-report and steering."""

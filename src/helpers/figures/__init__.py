@@ -1,0 +1,1 @@
+"""Tables in; figures, widgets and sentences out."""

@@ -1,0 +1,1 @@
+"""The Jacobian lens: fitting it and reading with it."""

@@ -1,0 +1,81 @@
+"""What makes a model this model, found without loading it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import huggingface_hub as hub
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+
+from helpers.errors import UserError
+from helpers.project import locate, results_folder
+from helpers.results.files import digest, file_digest, write_json
+from helpers.stimuli.registry import ModelSpec
+
+DECISIVE = {".safetensors", ".bin", ".pt", ".ckpt", ".json", ".pkl", ".txt", ".model", ".py"}
+BOOKKEEPING = {"provenance.json", "empty_chair.json"}
+
+
+def identity(spec: ModelSpec) -> str:
+    """A digest of the weights, adapter, tokenizer and start token. Precision is not part of it."""
+    return digest(
+        {
+            "weights": version_of(spec.source, spec.revision),
+            "adapter": spec.adapter and version_of(spec.adapter),
+            "tokenizer": spec.tokenizer and version_of(spec.tokenizer, spec.tokenizer_revision),
+            "start": spec.start_token,
+        }
+    )
+
+
+def is_commit(revision: str | None) -> bool:
+    return revision is not None and hub.file_download.REGEX_COMMIT_HASH.match(revision) is not None
+
+
+def version_of(source: str, revision: str | None = None) -> str:
+    """A digest of a folder's files, or a hub model's commit: the pinned one, the cached one or the hub's newest."""
+    folder = locate(source)
+    if folder.is_dir():
+        files = [
+            file for file in sorted(folder.rglob("*")) if _is_decisive(file.relative_to(folder)) and file.is_file()
+        ]
+        return digest({file.relative_to(folder).as_posix(): _remembered_digest(file) for file in files})
+    if is_commit(revision):
+        return str(revision)
+    with hub_errors(source):
+        hub.utils.validate_repo_id(source)
+        cache = Path(hub.constants.HF_HUB_CACHE) / hub.file_download.repo_folder_name(repo_id=source, repo_type="model")
+        cached = cache / "refs" / (revision or "main")
+        return cached.read_text().strip() if cached.is_file() else str(hub.model_info(source, revision=revision).sha)
+
+
+@contextmanager
+def hub_errors(source: str) -> Iterator[None]:
+    """Name the model that the hub would not give."""
+    try:
+        yield
+    except GatedRepoError:
+        raise UserError(f"{source} is gated. Accept its terms on the model hub, then run `hf auth login`.") from None
+    except (RepositoryNotFoundError, HFValidationError):
+        raise UserError(f"{source} is neither a folder nor a model on the hub.") from None
+    except (OSError, hub.utils.httpx.HTTPError) as error:
+        cause = str(error).strip().split("\n")[0]
+        raise UserError(f"{source} is not on this machine, and could not be fetched from the hub: {cause}") from None
+
+
+def _is_decisive(file: Path) -> bool:
+    hidden = any(part.startswith(".") for part in file.parts)
+    return file.suffix in DECISIVE and file.name not in BOOKKEEPING and not hidden
+
+
+def _remembered_digest(file: Path) -> str:
+    """Hashing 53 GB takes minutes, so a large file's digest is kept until the file is touched."""
+    status = file.stat()
+    if status.st_size < 2**26:
+        return file_digest(file)
+    stamp = [str(file.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    memo = results_folder() / "digests" / f"{digest(stamp)}.json"
+    if not memo.is_file():
+        write_json(memo, file_digest(file))
+    return str(json.loads(memo.read_text()))

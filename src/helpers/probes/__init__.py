@@ -1,0 +1,1 @@
+"""How a model expects a text to go on: scored endings and free continuations."""

@@ -1,0 +1,1 @@
+"""Stored results, with their provenance."""

@@ -1,0 +1,123 @@
+"""The result store. An entry is a folder named by all that decides it, so a changed input finds no old answer."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from filelock import FileLock
+from pydantic import BaseModel, ValidationError
+
+from helpers.errors import UserError
+from helpers.results.files import atomic, digest, file_digest, write_json
+from helpers.results.provenance import VERSION, Provenance
+
+Origin = Literal["computed", "recorded"]
+MANIFEST = "provenance.json"
+TABLE = "table.parquet"
+
+
+class Manifest(BaseModel):
+    provenance: Provenance
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    origin: Origin
+    provenance: Provenance
+
+    def table(self) -> pd.DataFrame:
+        return pd.read_parquet(self.folder / TABLE).assign(origin=self.origin)
+
+
+def open_entry(folder: Path, origin: Origin) -> Entry | None:
+    """The entry in a folder, or None if it is absent or damaged."""
+    try:
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        whole = all(file_digest(folder / name) == expected for name, expected in manifest.files.items())
+    except (FileNotFoundError, ValidationError):
+        return None
+    if manifest.provenance.version > VERSION:
+        raise UserError(f"{folder} was written by a later release of empty-chair. Upgrade to open it.")
+    return Entry(folder, origin, manifest.provenance) if whole else None
+
+
+def write_entry(folder: Path, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
+    """Let `write` fill a new folder, which then replaces `folder` along with its provenance."""
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        started = time.perf_counter()
+        write(scratch)
+        provenance = Provenance.now(measure, inputs, time.perf_counter() - started)
+        files = {file.name: file_digest(file) for file in sorted(scratch.iterdir())}
+        write_json(scratch / MANIFEST, Manifest(provenance=provenance, files=files).model_dump())
+        shutil.rmtree(folder, ignore_errors=True)
+    return Entry(folder, "computed", provenance)
+
+
+def table_writer(compute: Callable[[], pd.DataFrame]) -> Callable[[Path], object]:
+    return lambda folder: compute().to_parquet(folder / TABLE, index=False, compression="zstd")
+
+
+@dataclass(frozen=True)
+class Store:
+    """Results in `folder`, and behind them the read-only ones in `recorded`.
+
+    With `fresh_since` (an ISO time), recorded results and any made before that time are made again.
+    With `stored_only`, a result that is not there is an error.
+    """
+
+    folder: Path
+    recorded: Path | None = None
+    fresh_since: str = ""
+    stored_only: bool = False
+
+    def entry(self, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
+        inputs = {name: digest(value) if _is_large(value) else _as_json(value) for name, value in inputs.items()}
+        name = f"{measure}-{digest(inputs)}"
+        found = self._find(name)
+        if found is None:
+            if self.stored_only:
+                raise UserError(f"No stored {measure} result for {inputs}. Run this build where the weights are.")
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.folder / f".{name}.lock"):
+                found = self._find(name) or self._make(name, measure, inputs, write)
+        note_use(found)
+        return found
+
+    def table(self, measure: str, inputs: dict[str, Any], compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        """A stored table, with a column `origin`."""
+        return self.entry(measure, inputs, table_writer(compute)).table()
+
+    def _find(self, name: str) -> Entry | None:
+        own = open_entry(self.folder / name, "computed")
+        if own and own.provenance.created >= self.fresh_since:
+            return own
+        return open_entry(self.recorded / name, "recorded") if self.recorded and not self.fresh_since else None
+
+    def _make(self, name: str, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
+        if (self.folder / name).exists() and not self.fresh_since:
+            print(f"The stored result {name} is damaged. Measuring it again.", file=sys.stderr)
+        return write_entry(self.folder / name, measure, inputs, write)
+
+
+def note_use(entry: Entry) -> None:
+    """Tell the build, if one is listening, which entry a chapter rests on."""
+    if ledger := os.environ.get("EMPTY_CHAIR_LEDGER"):
+        with Path(ledger).open("a", encoding="utf-8") as file:
+            file.write(f"{entry.origin}\t{entry.folder.name}\n")
+
+
+def _is_large(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or (isinstance(value, list) and len(repr(value)) > 200)
+
+
+def _as_json(value: Any) -> Any:
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else value

@@ -1,0 +1,1 @@
+"""Validated inputs: probes, stories, carriers, profiles and the model registry."""

@@ -1,0 +1,40 @@
+"""Probe files: openings, and the endings to score after them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.errors import UserError
+from helpers.stimuli.tables import read_table, refuse
+
+REQUIRED = ["item", "opening", "kind", "ending"]
+ITEM = ["family", "item"]
+KEY = [*ITEM, "kind"]
+
+
+def read_probes(path: str | Path) -> pd.DataFrame:
+    """The probes in a file. Columns beyond `family, item, opening, kind, ending` are kept."""
+    return check_probes(read_table(path, REQUIRED), path)
+
+
+def check_probes(table: pd.DataFrame, source: object = "probes") -> pd.DataFrame:
+    """A validated copy, with `family` filled in and the space around each cell removed."""
+    if missing := [column for column in REQUIRED if column not in table]:
+        raise UserError(f"{source}: no column {missing[0]!r}.")
+    probes = table.assign(family=table.get("family", ""))
+    for column in ["family", *REQUIRED]:
+        probes[column] = probes[column].fillna("").astype(str).str.strip()
+    for column in REQUIRED:
+        refuse(source, probes[column] == "", f"the {column} is empty")
+    refuse(source, probes.duplicated(KEY), "this item already has an ending of this kind")
+    first = probes.groupby(ITEM).opening.transform("first")
+    refuse(source, probes.opening != first, "this item already has a different opening")
+    return probes.reset_index(drop=True)
+
+
+def read_openings(path: str | Path) -> pd.DataFrame:
+    """One row for each item, from a probe file or from a table with only `item` and `opening`."""
+    table = read_table(path, ["item", "opening"]).map(str.strip)
+    table = table.drop(columns=["kind", "ending"], errors="ignore").drop_duplicates(["item", "opening"])
+    refuse(path, table.duplicated("item"), "this item already has a different opening")
+    return table.reset_index(drop=True)

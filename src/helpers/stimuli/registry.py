@@ -1,0 +1,72 @@
+"""The model registry, `data/models.yml`: what a model's name stands for."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from helpers.errors import UserError, invalid, unknown
+from helpers.project import locate, root
+from helpers.stimuli.yaml_files import read_yaml
+
+Dtype = Literal["float32", "bfloat16", "float16"]
+
+
+class ModelSpec(BaseModel):
+    """How to load a model, and how to describe it. `source`, `adapter` and `tokenizer` are hub ids or folders."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    source: str
+    revision: str | None = None
+    adapter: str | None = None
+    tokenizer: str | None = None
+    tokenizer_revision: str | None = None
+    start_token: str | None = None
+    dtype: Dtype | None = None
+    four_bit: bool = False
+    allow_remote_code: bool = False
+
+    label: str = ""
+    period: str = "unknown"
+    cutoff: int | None = None
+    parameters: int | None = None
+    licence: str = "unknown"
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    def changed(self, **changes: Any) -> "ModelSpec":
+        """A validated copy with the changes that are not None."""
+        try:
+            return ModelSpec(**self.model_dump() | {key: value for key, value in changes.items() if value is not None})
+        except ValidationError as error:
+            raise invalid(f"Model {self.name}", error) from None
+
+
+def registry() -> dict[str, ModelSpec]:
+    path = root() / "data" / "models.yml"
+    entries = read_yaml(path) if path.is_file() else {"version": 1, "models": {}}
+    if not isinstance(entries, dict) or entries.get("version") != 1 or not isinstance(entries.get("models"), dict):
+        raise UserError(f"{path}: expected `version: 1` and a mapping `models`.")
+    try:
+        return {name: ModelSpec(name=name, **entry) for name, entry in entries["models"].items()}
+    except ValidationError as error:
+        raise invalid(path, error) from None
+
+
+def model_spec(model: str | Path | ModelSpec) -> ModelSpec:
+    """The spec of a registry name, a folder or a hub id, tried in that order."""
+    if isinstance(model, ModelSpec):
+        return model
+    name, known = str(model), registry()
+    if name in known:
+        return known[name]
+    if locate(name).is_dir():
+        return ModelSpec(name=locate(name).resolve().name, source=name)
+    if "/" not in name:
+        raise unknown("model", name, known)
+    listed = [spec for spec in known.values() if spec.source == name and not (spec.adapter or spec.four_bit)]
+    return listed[0].changed(name=name) if listed else ModelSpec(name=name, source=name)
