@@ -1,0 +1,60 @@
+"""The state of a training run, saved often enough that a kill costs little."""
+
+import pickle
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from helpers.errors import UserError
+from helpers.models import parallel
+from helpers.results.files import atomic
+
+SECONDS_BETWEEN_SAVES = 30.0
+
+
+@dataclass
+class Checkpoint:
+    """`job` is a digest of the model, documents and settings."""
+
+    path: Path
+    job: str
+    weights: dict[str, torch.nn.Parameter]
+    optimizer: torch.optim.Optimizer
+    saved_at: float = field(default_factory=time.monotonic)
+
+    def restore(self) -> list[float]:
+        """Load the saved state, if there is one, and return the loss of each step taken."""
+        state = parallel.on_main(self._read)
+        if state is None:
+            return []
+        with torch.no_grad():
+            for name, weight in self.weights.items():
+                weight.copy_(state["weights"][name])
+        self.optimizer.load_state_dict(state["optimizer"])
+        return list(state["losses"])
+
+    def save_now_and_then(self, losses: list[float]) -> None:
+        if parallel.state().is_main_process and time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES:
+            state = {
+                "job": self.job,
+                "weights": self.weights,
+                "optimizer": self.optimizer.state_dict(),
+                "losses": losses,
+            }
+            with atomic(self.path) as scratch, scratch.open("wb") as file:
+                torch.save(state, file)
+            self.saved_at = time.monotonic()
+
+    def _read(self) -> dict[str, Any] | None:
+        if not self.path.exists():
+            return None
+        try:
+            state: dict[str, Any] = torch.load(self.path, map_location="cpu", weights_only=True)
+        except (pickle.UnpicklingError, RuntimeError, EOFError):
+            raise UserError(f"{self.path} is damaged. Delete it to train from the start.") from None
+        if state["job"] != self.job:
+            raise UserError(f"{self.path} is from a run with another model, other documents or other settings.")
+        return state
