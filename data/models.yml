@@ -1,4 +1,4 @@
-# The model registry. The manual's "Models and profiles" page explains each field.
+# The model registry. The manual's "Models" page explains each field.
 version: 1
 models:
   gpt2:
@@ -35,3 +35,97 @@ models:
     cutoff: 2024
     parameters: 135_000_000
     licence: Apache-2.0
+
+  # The period models are not pinned. A first download fixes the commit on that machine, and results record it.
+  talkie-1930:
+    source: talkie-lm/talkie-1930-13b-base
+    dtype: bfloat16
+    label: talkie 1930
+    period: print, to 1930
+    cutoff: 1930
+    parameters: 13_280_000_000
+    licence: Apache-2.0
+  talkie-web:
+    source: talkie-lm/talkie-web-13b-base
+    dtype: bfloat16
+    label: talkie web
+    period: modern web
+    parameters: 13_280_000_000
+    licence: Apache-2.0
+  talkie-1930-4bit:
+    source: talkie-lm/talkie-1930-13b-base
+    dtype: bfloat16
+    four_bit: true
+    label: talkie 1930 (4-bit)
+    period: print, to 1930
+    cutoff: 1930
+    parameters: 13_280_000_000
+    licence: Apache-2.0
+  # The pilot's pairing: these weights ship with the wrong tokenizer. To run it, read both repositories' code, then
+  # add `revision`, `tokenizer_revision` and `allow_remote_code: true`.
+  talkie-1930-gptq:
+    source: dtestnyrr/talkie-1930-13b-base-gptq-int4
+    tokenizer: xlr8harder/talkie-1930-13b-base-tf
+    dtype: bfloat16
+    four_bit: true
+    label: talkie 1930 (GPTQ)
+    period: print, to 1930
+    cutoff: 1930
+    parameters: 13_280_000_000
+    licence: unknown
+  gpt1900:
+    source: mhla/gpt1900-d34-22btok
+    label: GPT-1900
+    period: print, before 1900
+    cutoff: 1899
+    parameters: 3_300_000_000
+    licence: MIT (code)
+  gpt1905:
+    source: mhla/gpt1905-d34
+    label: GPT-1905
+    period: print, before 1905
+    cutoff: 1904
+    parameters: 3_300_000_000
+    licence: MIT (code)
+  gpt1964:
+    source: mhla/gpt1964-d34
+    label: GPT-1964
+    period: print, 1900 to 1964
+    cutoff: 1964
+    parameters: 3_300_000_000
+    licence: MIT (code)
+  mr-chatterbox:
+    source: tventurella/Mr.Chatterbox-345M
+    label: Mr. Chatterbox
+    period: Victorian
+    parameters: 345_000_000
+    licence: CC-BY-NC-SA-4.0
+  timecapsule:
+    source: haykgrigorian/TimeCapsuleLLM-v2-llama-1.2B
+    label: TimeCapsuleLLM v2
+    period: London, 1800 to 1875
+    cutoff: 1875
+    parameters: 1_200_000_000
+    licence: unknown
+  typewriter-1913:
+    source: typewriter-ai/typewriter-1913-7B-base-v2
+    label: TypeWriter 1913
+    period: to 1913
+    cutoff: 1913
+    parameters: 7_000_000_000
+    licence: unknown
+  # The Ranke models are gated.
+  ranke-1913:
+    source: uzh-echist-org/Ranke-4B-1913
+    label: Ranke 1913
+    period: to 1913
+    cutoff: 1913
+    parameters: 4_000_000_000
+    licence: unknown
+  ranke-1929:
+    source: uzh-echist-org/Ranke-4B-1929
+    label: Ranke 1929
+    period: to 1929
+    cutoff: 1929
+    parameters: 4_000_000_000
+    licence: unknown

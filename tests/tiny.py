@@ -11,7 +11,7 @@ import tokenizers
 import torch
 import transformers
 
-ARCHITECTURES = ("gpt2", "llama", "qwen3", "gpt_neox")
+ARCHITECTURES = ("gpt2", "llama", "qwen3", "gpt_neox", "talkie", "nanochat", "gpt1900")
 VOCABULARY = 512
 END = "<|endoftext|>"
 

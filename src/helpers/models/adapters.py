@@ -1,11 +1,13 @@
 """PEFT adapters, applied whole or refused."""
 
 import json
+import pickle
 import warnings
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 
 from helpers.errors import UserError
 
@@ -25,9 +27,15 @@ def apply_adapter(net: Any, folder: Path, base_identity: str, merge: bool) -> An
         raise UserError(f"{folder} is a prompt adapter. Only adapters that change weights, such as LoRA, can be used.")
     check_targets(net, config.target_modules)
     config.inference_mode, config.base_model_name_or_path = True, None
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        wrapped = get_peft_model(net, config)
-    weights = load_peft_weights(str(folder), device="cpu")
+    try:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            wrapped = get_peft_model(net, config)
+    except ValueError as error:
+        raise UserError(f"The adapter in {folder} does not fit this model: {error}") from None
+    try:
+        weights = load_peft_weights(str(folder), device="cpu")
+    except (pickle.UnpicklingError, SafetensorError):
+        raise UserError(f"The adapter in {folder} is damaged or holds more than tensors. It is refused.") from None
     embeddings = any("lora" not in key and key.endswith(".weight") for key in weights)
     wanted = get_peft_model_state_dict(wrapped, save_embedding_layers=embeddings)
     if differing := _shapes(weights) ^ _shapes(wanted):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub as hub
-from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
 
 from helpers.errors import UserError
 from helpers.project import locate, results_folder
@@ -45,9 +45,12 @@ def version_of(source: str, revision: str | None = None) -> str:
         return str(revision)
     with hub_errors(source):
         hub.utils.validate_repo_id(source)
-        cache = Path(hub.constants.HF_HUB_CACHE) / hub.file_download.repo_folder_name(repo_id=source, repo_type="model")
-        cached = cache / "refs" / (revision or "main")
+        cached = cache_folder(source) / "refs" / (revision or "main")
         return cached.read_text().strip() if cached.is_file() else str(hub.model_info(source, revision=revision).sha)
+
+
+def cache_folder(source: str) -> Path:
+    return Path(hub.constants.HF_HUB_CACHE) / hub.file_download.repo_folder_name(repo_id=source, repo_type="model")
 
 
 @contextmanager
@@ -59,6 +62,8 @@ def hub_errors(source: str) -> Iterator[None]:
         raise UserError(f"{source} is gated. Accept its terms on the model hub, then run `hf auth login`.") from None
     except (RepositoryNotFoundError, HFValidationError):
         raise UserError(f"{source} is neither a folder nor a model on the hub.") from None
+    except RevisionNotFoundError:
+        raise UserError(f"{source} has no such revision on the hub.") from None
     except (OSError, hub.utils.httpx.HTTPError) as error:
         cause = str(error).strip().split("\n")[0]
         raise UserError(f"{source} is not on this machine, and could not be fetched from the hub: {cause}") from None

@@ -1,0 +1,112 @@
+"""How much memory a model needs, and where it goes."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+from safetensors import SafetensorError, safe_open
+
+from helpers.errors import UserError
+from helpers.models.checkpoints import Checkpoint
+from helpers.models.sources import Part
+from helpers.stimuli.registry import ModelSpec
+
+# Half a byte, a scale for every 64 weights, and the embeddings, which are not quantised.
+FOUR_BIT_BYTES = 0.65
+# The rest of a GPU is left for activations.
+WEIGHTS_SHARE = 0.9
+
+
+def default_dtype() -> str:
+    return "bfloat16" if torch.cuda.is_available() else "float32"
+
+
+def dtype_of(spec: ModelSpec) -> torch.dtype:
+    dtype: torch.dtype = getattr(torch, spec.dtype or default_dtype())
+    return dtype
+
+
+def weight_bytes(spec: ModelSpec, parameters: int) -> int:
+    return round(parameters * (FOUR_BIT_BYTES if spec.four_bit else dtype_of(spec).itemsize))
+
+
+def count_parameters(weights: Part) -> int:
+    """From the files' headers. A file not yet here, or a .bin, counts as float32, which gives the least it can hold."""
+    total = 0
+    for file in weights.files:
+        path = weights.source.folder / file
+        if path.is_file() and path.suffix == ".safetensors":
+            try:
+                with safe_open(path, "pt") as opened:
+                    total += sum(math.prod(opened.get_slice(key).get_shape()) for key in opened.offset_keys())
+            except SafetensorError:
+                raise UserError(f"{path} is damaged or incomplete. Fetch it again.") from None
+        elif path.is_file() and path.suffix in (".pt", ".ckpt"):
+            total += sum(map(math.prod, Checkpoint(path).shapes.values()))
+        else:
+            total += weights.source.sizes[file] // 4
+    return total
+
+
+def gpus() -> list[int]:
+    """The GPUs that this process may use: all of them, or under `accelerate launch` only its own."""
+    if not torch.cuda.is_available():
+        return []
+    if "LOCAL_RANK" not in os.environ:
+        return list(range(torch.cuda.device_count()))
+    from accelerate import PartialState
+    from accelerate.utils import parse_flag_from_env
+
+    device = PartialState(cpu=parse_flag_from_env("ACCELERATE_USE_CPU")).device
+    return [device.index or 0] if device.type == "cuda" else []
+
+
+def capacity() -> int:
+    """Bytes for weights when nothing else is loaded."""
+    if usable := gpus():
+        return int(WEIGHTS_SHARE * sum(torch.cuda.get_device_properties(gpu).total_memory for gpu in usable))
+    container = Path("/sys/fs/cgroup/memory.max")
+    limit = container.read_text().strip() if container.is_file() else ""
+    return min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else 2**63)
+
+
+def require_room(spec: ModelSpec, needed: int, room: int) -> None:
+    if needed > room:
+        smaller = "dtype: bfloat16, or four_bit: true" if dtype_of(spec) == torch.float32 else "four_bit: true"
+        advice = "" if spec.four_bit else f" Try {smaller}."
+        where = "GPU memory" if gpus() else "memory"
+        raise UserError(
+            f"{spec.name} is too large: it needs {needed / 1e9:.1f} GB of {where}, of {room / 1e9:.1f} GB.{advice}"
+        )
+
+
+def room_for(spec: ModelSpec, needed: int) -> dict[int, int]:
+    """Free bytes on each GPU to be used: the first that is large enough, or else all. Empty on a CPU."""
+    room = {}
+    for gpu in gpus():
+        reusable = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
+        room[gpu] = int(WEIGHTS_SHARE * (torch.cuda.mem_get_info(gpu)[0] + reusable))
+        if room[gpu] >= needed:
+            return {gpu: room[gpu]}
+    require_room(spec, needed, sum(room.values()) if room else capacity())
+    return room
+
+
+def device_map(net: Any, room: dict[int, int], spec: ModelSpec) -> dict[str, int | str]:
+    """For one of our decoders. Both ends go on the first GPU, and blocks fill each GPU to the same share of its room."""
+    if len(room) < 2:
+        return {"": next(iter(room), "cpu")}
+    order = list(room)
+    placed: dict[str, int | str] = dict.fromkeys(["model.embed_tokens", "model.norm", "lm_head"], order[0])
+    used = (net.lm_head.weight.numel() + net.model.embed_tokens.weight.numel()) * dtype_of(spec).itemsize
+    sizes = [weight_bytes(spec, sum(weight.numel() for weight in block.parameters())) for block in net.model.blocks]
+    share = (used + sum(sizes)) / sum(room.values())
+    for layer, size in enumerate(sizes):
+        while len(order) > 1 and used + size / 2 > share * room[order[0]]:
+            used -= share * room[order.pop(0)]
+        placed[f"model.blocks.{layer}"] = order[0]
+        used += size
+    return placed
