@@ -122,7 +122,6 @@ class Decoder(_Pretrained):
         position_ids: Tensor | None = None,
         cache: Any = None,
         use_cache: bool | None = None,
-        return_dict: bool | None = None,
     ) -> BaseModelOutputWithPast:
         if cache is None and (self.config.use_cache if use_cache is None else use_cache):
             cache = DynamicCache(config=self.config)

@@ -1,5 +1,6 @@
 """How much memory a model needs, and where it goes."""
 
+import gc
 import math
 import os
 from pathlib import Path
@@ -87,6 +88,7 @@ def room_for(spec: ModelSpec, needed: int) -> dict[int, int]:
     """Free bytes on each GPU to be used: the first that is large enough, or else all. Empty on a CPU."""
     room = {}
     for gpu in gpus():
+        gc.collect()  # hooks make reference cycles, which keep a discarded model on its GPU
         reusable = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
         room[gpu] = int(WEIGHTS_SHARE * (torch.cuda.mem_get_info(gpu)[0] + reusable))
         if room[gpu] >= needed:
@@ -96,7 +98,7 @@ def room_for(spec: ModelSpec, needed: int) -> dict[int, int]:
 
 
 def device_map(net: Any, room: dict[int, int], spec: ModelSpec) -> dict[str, int | str]:
-    """For one of our decoders. Both ends go on the first GPU, and blocks fill each GPU to the same share of its room."""
+    """For one of our decoders. Both ends go on the first GPU, and blocks fill the same share of each GPU's room."""
     if len(room) < 2:
         return {"": next(iter(room), "cpu")}
     order = list(room)

@@ -1,12 +1,14 @@
 """Networks from their files: every weight from the checkpoint, or an error."""
 
 import pickle
+from importlib.util import find_spec
 from typing import Any
 
 import torch
 import transformers
 from accelerate import dispatch_model
 from torch import nn
+from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
 
 from helpers.errors import UserError
 from helpers.models.checkpoints import Checkpoint
@@ -44,11 +46,14 @@ def vetted_config(weights: Part, spec: ModelSpec) -> dict[str, Any]:
         raise UserError(f"{spec.name} overflows in float16. Use bfloat16 or float32.")
     if _runs_code(config):
         require_trust(weights.source, spec.allow_remote_code, "revision")
+    gptq = (config.get("quantization_config") or {}).get("quant_method") == "gptq"
+    if gptq and not (find_spec("gptqmodel") and find_spec("optimum")):
+        raise UserError(f"{spec.name} is a GPTQ model, which needs two more packages: pip install gptqmodel optimum")
     return config
 
 
 def _runs_code(config: dict[str, Any]) -> bool:
-    return bool(config.get("auto_map")) and config.get("model_type") not in transformers.CONFIG_MAPPING
+    return bool(config.get("auto_map")) and config.get("model_type") not in CONFIG_MAPPING_NAMES
 
 
 def _from_maker(files: TalkieFiles | NanochatFiles, spec: ModelSpec, room: dict[int, int]) -> Any:

@@ -58,7 +58,7 @@ def _vet(spec: ModelSpec) -> dict[Path, int]:
     if spec.parameters:
         require_room(spec, weight_bytes(spec, spec.parameters), capacity())
     found = parts(spec)
-    downloads = {}
+    downloads: dict[Path, int] = {}
     for part in found:
         if part and (absent := part.absent):
             source = part.source

@@ -26,7 +26,7 @@ BESIDE_TOKENIZERS = ("config.json", "special_tokens_map.json", "added_tokens.jso
 
 @dataclass(frozen=True)
 class Source:
-    """A folder, or a hub repository at one commit, with each file's size. `folder` is where the files are or will be."""
+    """A folder, or a hub repository at one commit, with each file's size. The files are, or will be, in `folder`."""
 
     name: str
     folder: Path
