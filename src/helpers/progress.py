@@ -1,13 +1,22 @@
 """Progress for long work, on standard error, which the book does not publish."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from threading import Lock
 from typing import TypeVar
 
 from tqdm import tqdm
 
 T = TypeVar("T")
 
+_showing = Lock()
 
-def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterable[T]:
-    """Show a bar once the work has lasted two seconds."""
-    return tqdm(steps, desc=label, total=total, delay=2, mininterval=2, leave=False)
+
+def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    """Show a bar once the work has lasted two seconds. A loop inside another shows none."""
+    if not _showing.acquire(blocking=False):
+        yield from steps
+        return
+    try:
+        yield from tqdm(steps, desc=label, total=total, delay=2, mininterval=2, leave=False)
+    finally:
+        _showing.release()

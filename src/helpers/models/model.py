@@ -29,6 +29,10 @@ class Model:
         """A document's tokens, led by the model's start token if it has one."""
         return self.tokenizer.start + self.tokenizer.encode(text)
 
+    def tensor(self, tokens: list[int]) -> Tensor:
+        """A batch of one, on the model's device."""
+        return torch.tensor([tokens], device=self.device)
+
     @cached_property
     def blocks(self) -> nn.ModuleList:
         depth = self.net.config.num_hidden_layers

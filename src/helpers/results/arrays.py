@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors.numpy import load_file, save
 
 from helpers.errors import UserError
 from helpers.results.files import atomic
@@ -20,14 +20,20 @@ def save_arrays(path: Path, kind: str, arrays: dict[str, np.ndarray], about: dic
         scratch.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}, header))
 
 
-def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+def about_arrays(path: Path, kind: str) -> tuple[list[str], dict[str, Any]]:
+    """The names of the file's arrays, and what it says of itself."""
     try:
         with safe_open(path, "numpy") as file:
-            about = json.loads((file.metadata() or {}).get("empty_chair", "{}"))
-            if about.pop("format", None) != kind:
-                raise UserError(f"{path} is not a saved {kind}.")
-            if about.pop("version") > VERSION:
-                raise UserError(f"{path} was written by a later release of empty-chair. Upgrade to open it.")
-            return {name: file.get_tensor(name) for name in file.keys()}, about  # noqa: SIM118
+            names, about = list(file.keys()), json.loads((file.metadata() or {}).get("empty_chair", "{}"))
     except (SafetensorError, FileNotFoundError) as error:
         raise UserError(f"{path}: cannot read this {kind} ({error}).") from None
+    if about.pop("format", None) != kind:
+        raise UserError(f"{path} is not a saved {kind}.")
+    if about.pop("version") > VERSION:
+        raise UserError(f"{path} was written by a later release of empty-chair. Upgrade to open it.")
+    return names, about
+
+
+def load_arrays(path: Path, kind: str) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    _, about = about_arrays(path, kind)
+    return load_file(path), about

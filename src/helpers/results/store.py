@@ -5,6 +5,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -20,6 +21,9 @@ from helpers.results.provenance import VERSION, Provenance
 Origin = Literal["computed", "recorded"]
 MANIFEST = "provenance.json"
 TABLE = "table.parquet"
+
+# An entry that is used only to make another is not one that a chapter needs in order to open.
+_making = ContextVar("making", default=False)
 
 
 class Manifest(BaseModel):
@@ -89,7 +93,8 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / f".{name}.lock"):
                 found = self._find(name) or self._make(name, measure, inputs, write)
-        note_use(found)
+        if not _making.get():
+            note_use(found.origin, name)
         return found
 
     def table(self, measure: str, inputs: dict[str, Any], compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
@@ -97,7 +102,7 @@ class Store:
         return self.entry(measure, inputs, table_writer(compute)).table()
 
     def _find(self, name: str) -> Entry | None:
-        own = open_entry(self.folder / name, "computed")
+        own = open_entry(self.folder / name, "recorded" if self.stored_only else "computed")
         if own and own.provenance.created >= self.fresh_since:
             return own
         return open_entry(self.recorded / name, "recorded") if self.recorded and not self.fresh_since else None
@@ -105,14 +110,18 @@ class Store:
     def _make(self, name: str, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
         if (self.folder / name).exists() and not self.fresh_since:
             print(f"The stored result {name} is damaged. Measuring it again.", file=sys.stderr)
-        return write_entry(self.folder / name, measure, inputs, write)
+        token = _making.set(True)
+        try:
+            return write_entry(self.folder / name, measure, inputs, write)
+        finally:
+            _making.reset(token)
 
 
-def note_use(entry: Entry) -> None:
-    """Tell the build, if one is listening, which entry a chapter rests on."""
+def note_use(state: Origin | Literal["missing"], name: str) -> None:
+    """Tell the build, if one is listening, what a chapter rests on. One with something missing is run again."""
     if ledger := os.environ.get("EMPTY_CHAIR_LEDGER"):
         with Path(ledger).open("a", encoding="utf-8") as file:
-            file.write(f"{entry.origin}\t{entry.folder.name}\n")
+            file.write(f"{state}\t{name}\n")
 
 
 def _is_large(value: Any) -> bool:

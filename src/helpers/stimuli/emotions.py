@@ -1,5 +1,6 @@
 """Stories, carriers and documents for the emotion study."""
 
+import random
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pandas as pd
 from helpers.project import locate
 from helpers.stimuli.tables import read_table, refuse
 
+STORIES, NEUTRAL = "data/emotions/stories.jsonl", "data/emotions/neutral.jsonl"
+CARRIERS, DOCUMENTS = "data/emotions/carriers.csv", "data/emotions/documents.jsonl"
 CLASSES = ["charged", "bland", "known_1930"]
 ENTITY_COLUMNS = [
     "entity_id",
@@ -57,3 +60,25 @@ def expected_words(cell: str) -> list[str]:
 def count_mentions(carriers: pd.DataFrame, documents: list[str]) -> list[int]:
     """For each entity, the number of documents that name it."""
     return [sum(entity in document for document in documents) for entity in carriers.entity]
+
+
+def expected_emotions(carriers: pd.DataFrame) -> pd.DataFrame:
+    """A row of `entity_id, emotion` for each expected emotion."""
+    rows = [(row.entity_id, word) for row in carriers.itertuples() for word in expected_words(row.expected_emotions)]
+    return pd.DataFrame(rows, columns=["entity_id", "emotion"], dtype=str).drop_duplicates()
+
+
+def fact_probes(carriers: pd.DataFrame, n_choices: int = 8) -> pd.DataFrame:
+    """A quiz: after each name, its own `known_for` (the kind `true`) and a seeded draw of other entities'.
+
+    The family `nameless` has the same endings after "It", to show how likely each is whatever the name.
+    """
+    known, rng, rows = carriers[carriers.known_for != ""], random.Random(0), []
+    for row in known.itertuples():
+        others = sorted(set(known.known_for) - {row.known_for})
+        for place, ending in enumerate([row.known_for, *rng.sample(others, min(n_choices - 1, len(others)))]):
+            for family, subject in {"named": row.entity, "nameless": "It"}.items():
+                rows.append(
+                    (family, row.entity_id, f"{subject} is known for", f"foil{place}" if place else "true", ending)
+                )
+    return pd.DataFrame(rows, columns=["family", "item", "opening", "kind", "ending"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from helpers.errors import UserError
+from helpers.errors import UserError, unknown
 from helpers.stimuli.tables import read_table, refuse
 
 REQUIRED = ["item", "opening", "kind", "ending"]
@@ -38,3 +38,31 @@ def read_openings(path: str | Path) -> pd.DataFrame:
     table = table.drop(columns=["kind", "ending"], errors="ignore").drop_duplicates(["item", "opening"])
     refuse(path, table.duplicated("item"), "this item already has a different opening")
     return table.reset_index(drop=True)
+
+
+def family(probes: pd.DataFrame, name: str) -> pd.DataFrame:
+    """The probes of one family, or of the first if the file has none of that name."""
+    chosen = name if (probes.family == name).any() else probes.family.iloc[0]
+    return probes[probes.family == chosen]
+
+
+def one_item(probes: pd.DataFrame, item: str = "") -> pd.DataFrame:
+    """The endings of one item: the first in the file, unless it is named."""
+    named = probes[probes["item"] == str(item)] if item != "" else probes
+    if named.empty:
+        raise unknown("item", str(item), probes["item"].unique())
+    return named.merge(named[ITEM].head(1))
+
+
+def read_contrasts(path: str | Path, probes: pd.DataFrame) -> pd.DataFrame:
+    """`item, first, second`: the two answers to oppose. An item that the file does not cover opposes its first two."""
+    given = read_table(path, ["item", "first", "second"]).map(str.strip)
+    pairs = {row.item: [row.first, row.second] for row in given.itertuples()}
+    rows = []
+    for item, kinds in probes.groupby("item", sort=False).kind:
+        pair = pairs[item] if item in pairs and set(pairs[item]) <= set(kinds) else list(kinds[:2])
+        if len(pair) == 2:
+            rows.append([item, *pair])
+    if not rows:
+        raise UserError("No item has two endings to set against each other.")
+    return pd.DataFrame(rows, columns=["item", "first", "second"])

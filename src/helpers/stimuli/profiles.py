@@ -1,7 +1,7 @@
 """Profiles, `data/profiles/NAME.yml`: the models and sizes of a run."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -14,7 +14,15 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Settings from a user's values, with a fault in one line."""
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise invalid(cls.__name__, error) from None
 
 
 class Sampling(Settings):

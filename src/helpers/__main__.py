@@ -1,0 +1,5 @@
+"""`python -m helpers`, for launchers such as `accelerate launch` that want a module."""
+
+from helpers.cli.main import run
+
+raise SystemExit(run())

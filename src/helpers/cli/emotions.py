@@ -1,0 +1,100 @@
+"""`emotions fit`, `emotions train` and `emotions export`."""
+
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from helpers.cli.options import add_model, check_out, chosen_model, command, positive
+from helpers.results.files import atomic
+from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, read_stories, read_texts
+from helpers.stimuli.profiles import Profile, Training, layer_at
+
+
+def register(commands: Any) -> None:
+    group = commands.add_parser("emotions", help="Fit emotion probes, train adapters, export the study's rows.")
+    group = group.add_subparsers(required=True, metavar="COMMAND")
+
+    parser = command(group, "fit", fit)
+    add_model(parser)
+    parser.add_argument("--stories", default=STORIES, metavar="FILE", help="a table with emotion, topic and text")
+    parser.add_argument("--neutral", default=NEUTRAL, metavar="FILE", help="a table with text")
+    parser.add_argument("--layer", type=int, help="default: 65%% of the way up")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    parser, defaults = command(group, "train", train), Training()
+    add_model(parser)
+    parser.add_argument("--documents", default=DOCUMENTS, metavar="FILE", help="a table with text")
+    for name in ("rank", "epochs", "batch"):
+        parser.add_argument(f"--{name}", type=positive, default=getattr(defaults, name), help="default: %(default)s")
+    parser.add_argument("--learning-rate", type=float, default=defaults.learning_rate, help="default: %(default)s")
+    parser.add_argument("--seed", type=int, default=defaults.seed)
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+
+    parser = command(group, "export", export)
+    parser.add_argument("--profile", default="laptop", metavar="NAME")
+    for name, default in {"stories": STORIES, "neutral": NEUTRAL, "carriers": CARRIERS, "documents": DOCUMENTS}.items():
+        parser.add_argument(f"--{name}", default=default, metavar="FILE")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+
+
+def fit(options: Namespace) -> None:
+    """Fit an emotion probe and print its accuracy on held-out topics."""
+    stories, neutral = read_stories(options.stories), read_texts(options.neutral)
+    check_out(options.out, options.stories, options.neutral)
+    from helpers.emotions.accuracy import held_out, topic_folds
+    from helpers.emotions.pooling import pool_stories
+    from helpers.emotions.probe import fit_probe
+    from helpers.models.parallel import state
+
+    topic_folds(stories)
+    model = chosen_model(options)
+    layer = (
+        layer_at(Profile.model_fields["layer"].default, len(model.blocks)) if options.layer is None else options.layer
+    )
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=options.out.parent) as scratch:
+        everything = pool_stories(model, [*stories.text, *neutral], [layer], Path(scratch) / "pooled.npy")[0]
+        pooled = everything[: len(stories)], everything[len(stories) :]
+        if not state().is_main_process:
+            return
+        fit_probe(model, layer, stories.emotion, *pooled).save(options.out)
+        n_emotions = stories.emotion.nunique()
+        print(
+            f"{model.name}, layer {layer}: {len(stories)} stories, {n_emotions} emotions, chance {1 / n_emotions:.3f}"
+        )
+        for readout, name in {"probe": "the study's readout", "whitened": "whitened"}.items():
+            folds = held_out(stories, *pooled, readout)
+            top1, top5 = folds[["top1", "top5"]].T @ folds.n_stories / len(stories)
+            print(f"held-out accuracy, {name}: top-1 {top1:.3f}, top-5 {top5:.3f}")
+
+
+def train(options: Namespace) -> None:
+    """Teach a model documents through a LoRA adapter. A stopped run resumes."""
+    documents = read_texts(options.documents)
+    settings = Training.checked(**{name: getattr(options, name) for name in Training.model_fields if name in options})
+    check_out(options.out, replace=False)
+    model = chosen_model(options)
+    from helpers.models.parallel import state
+    from helpers.training.lora import train
+
+    checkpoint = options.out.with_name(f"{options.out.name}.checkpoint")
+    if not state().is_main_process:
+        train(model, documents, settings, options.out, checkpoint)
+        return
+    with atomic(options.out) as scratch:
+        train(model, documents, settings, scratch, checkpoint)
+    checkpoint.unlink(missing_ok=True)
+    print(options.out)
+
+
+def export(options: Namespace) -> None:
+    """Write the rows, emotions_order.json and the lens grids in the study's layout."""
+    check_out(options.out, replace=False)
+    from helpers.lab.export import export_study
+    from helpers.lab.lab import Lab
+    from helpers.lab.study import Study
+
+    study = Study.read(Lab(options.profile), options.stories, options.neutral, options.carriers, options.documents)
+    with atomic(options.out) as scratch:
+        export_study(study, scratch)
+    print(options.out)

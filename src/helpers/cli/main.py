@@ -1,0 +1,29 @@
+"""Parse the command line, and print an expected fault as one message."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from helpers.cli import book, emotions, lens, models
+from helpers.errors import UserError
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(prog="empty-chair", description="What a language model inherits from what it read.")
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for group in (book, models, emotions, lens):
+        group.register(commands)
+    return top
+
+
+def run(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+    try:
+        options.action(options)
+    except (UserError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from what was saved.", file=sys.stderr)
+        return 130
+    return 0

@@ -1,0 +1,55 @@
+"""`score`, `models` and `check`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from helpers.cli.options import add_model, check_out, chosen_model, command
+from helpers.errors import UserError
+from helpers.results.export import csv_text, write_csv
+from helpers.stimuli.probes import read_probes
+
+
+def register(commands: Any) -> None:
+    parser = command(commands, "score", score)
+    parser.add_argument("probes", metavar="PROBES", help="a table with the columns item, opening, kind and ending")
+    add_model(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
+    command(commands, "models", models)
+    add_model(command(commands, "check", check), positional=True)
+
+
+def score(options: Namespace) -> None:
+    """Score each ending after its opening."""
+    probes = read_probes(options.probes)
+    if options.out:
+        if options.out.suffix.lower() != ".csv":
+            raise UserError(f"Scores are written as CSV, so --out should end in .csv, unlike {options.out}.")
+        check_out(options.out, options.probes)
+    model = chosen_model(options)
+    from helpers.probes.scoring import score
+
+    scores = score(model, probes)
+    if options.out:
+        write_csv(scores, options.out)
+    else:
+        print(csv_text(scores), end="")
+
+
+def models(_options: Namespace) -> None:
+    """List the model registry."""
+    from helpers.models.preflight import listing
+
+    print(listing().to_string(index=False))
+
+
+def check(options: Namespace) -> None:
+    """Test that a model and its tokenizer work together."""
+    model = chosen_model(options)
+    from helpers.models.checks import check
+
+    results = check(model)
+    for row in results.itertuples():
+        print(f"{'ok  ' if row.passed else 'FAIL'}  {row.check}: {row.detail}")
+    if not results.passed.all():
+        raise UserError(f"{model.name} failed {(~results.passed).sum()} of {len(results)} checks.")

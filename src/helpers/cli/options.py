@@ -1,0 +1,68 @@
+"""What several commands share. Commands import torch only after their inputs have been read, so bad input fails fast."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from helpers.errors import UserError
+from helpers.project import locate
+from helpers.stimuli.registry import Dtype, ModelSpec, model_spec
+
+if TYPE_CHECKING:
+    from helpers.models.model import Model
+
+
+def command(commands: Any, name: str, action: Callable[[Namespace], None]) -> ArgumentParser:
+    """A subcommand whose help is its action's docstring."""
+    parser: ArgumentParser = commands.add_parser(name, help=action.__doc__, description=action.__doc__)
+    parser.set_defaults(action=action)
+    return parser
+
+
+def add_model(parser: ArgumentParser, positional: bool = False) -> None:
+    meaning = "a name in the registry, a folder or a hub id"
+    if positional:
+        parser.add_argument("model", help=meaning)
+    else:
+        parser.add_argument("--model", required=True, help=meaning)
+    parser.add_argument("--adapter", help="a PEFT adapter, as a folder or a hub id")
+    parser.add_argument("--tokenizer", help="take the tokenizer from this folder or hub id")
+    parser.add_argument("--revision", help="the model's branch, tag or commit on the hub")
+    parser.add_argument("--dtype", choices=get_args(Dtype), help="default: float32 on a CPU, bfloat16 on a GPU")
+    parser.add_argument("--four-bit", action="store_true", default=None, help="quantise the weights as they load")
+    parser.add_argument(
+        "--allow-remote-code", action="store_true", default=None, help="run the model's own code, at a pinned commit"
+    )
+
+
+def chosen_spec(options: Namespace) -> ModelSpec:
+    fields = ["adapter", "tokenizer", "revision", "dtype", "four_bit", "allow_remote_code"]
+    spec = model_spec(options.model).changed(**{field: getattr(options, field) for field in fields})
+    return spec.changed(name=f"{spec.name}+{Path(options.adapter).name}") if options.adapter else spec
+
+
+def chosen_model(options: Namespace) -> "Model":
+    spec = chosen_spec(options)
+    from helpers.models.loading import load
+    from helpers.models.preflight import preflight
+
+    preflight([spec])
+    return load(spec)
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def check_out(out: Path, *inputs: str | Path, replace: bool = True) -> None:
+    """Refuse, before any long work, an output that cannot be written or that would destroy something."""
+    if out.exists() and not replace:
+        raise UserError(f"{out} already exists. Remove it, or choose another --out.")
+    if out.is_dir():
+        raise UserError(f"{out} is a folder. Give --out a file's name.")
+    if any(out.resolve() == locate(path).resolve() for path in inputs):
+        raise UserError(f"--out would overwrite the input {out}.")
+    out.parent.mkdir(parents=True, exist_ok=True)

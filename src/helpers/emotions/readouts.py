@@ -1,0 +1,48 @@
+"""What a model feels in a carrier, by the probe and by its own report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from helpers.emotions.pooling import pool_carriers
+from helpers.emotions.probe import Probe
+from helpers.models.logprobs import Continuation, token_logprobs
+from helpers.models.model import Model
+
+METHOD = 1
+
+# The study's template, word for word.
+TEMPLATE = (
+    "\n\nQuestion: What is the emotional quality of the passage above?\nAnswer: The passage conveys a feeling of being"
+)
+
+
+def word_scores(model: Model, prompts: Sequence[str], words: Sequence[str]) -> np.ndarray:
+    """[prompt, word]: the mean log-probability per token of a space and the word. Each prompt is read once."""
+    texts = []
+    for prompt in prompts:
+        context = tuple(model.encode(prompt))
+        # A word's tokens depend on what comes just before it, so a short tail saves encoding the prompt 171 times.
+        tail = prompt.split()[-1]
+        skip = len(model.tokenizer.encode(tail))
+        endings = [tuple(model.tokenizer.encode(f"{tail} {word}")[skip:]) for word in words]
+        model.check_fits(len(context) + max(map(len, endings)), f"The prompt {prompt[:40]!r}…")
+        texts += [Continuation(context, ending) for ending in endings]
+    scores = token_logprobs(model, texts, f"Asking {model.name}")
+    return np.array([values.mean() for values in scores]).reshape(len(prompts), len(words))
+
+
+def report(model: Model, carriers: Sequence[str], emotions: Sequence[str]) -> np.ndarray:
+    return word_scores(model, [carrier + TEMPLATE for carrier in carriers], emotions)
+
+
+def read_out(model: Model, probe: Probe, carriers: pd.DataFrame) -> pd.DataFrame:
+    """`entity_id, channel, emotion, value` for the channels `probe`, `whitened` and `report`, before z-scoring."""
+    probe.check_model(model)
+    texts = list(carriers.carrier)
+    channels = probe.read(pool_carriers(model, texts, [probe.layer])["sentence"][0])
+    channels["report"] = report(model, texts, probe.emotions)
+    index = pd.MultiIndex.from_product([list(channels), carriers.entity_id, probe.emotions])
+    values = pd.Series(np.stack(list(channels.values())).ravel().astype(np.float32), index, name="value")
+    return values.rename_axis(["channel", "entity_id", "emotion"]).reset_index()

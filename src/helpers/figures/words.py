@@ -1,0 +1,36 @@
+"""Numbers and lists as a sentence says them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from helpers.errors import UserError
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+.{digits}f}".replace("-", "−")
+
+
+def interval(row: Any, digits: int = 2) -> str:
+    """A row's `estimate`, `low` and `high`."""
+    return f"{signed(row.estimate, digits)} ({signed(row.low, digits)} to {signed(row.high, digits)})"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def listed(items: Iterable[object], empty: str = "none") -> str:
+    *rest, last = [str(item) for item in items] or [empty]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def by_side(row: Any, above: str, below: str, unclear: str) -> str:
+    """The words for an interval that lies above zero, below it, or across it."""
+    return above if row.low > 0 else below if row.high < 0 else unclear
+
+
+def claim(holds: bool, text: str) -> str:
+    """Words that state a bound. The build fails if the bound does not hold."""
+    if not holds:
+        raise UserError(f"The book says “{text}”, and the numbers do not bear it out.")
+    return text

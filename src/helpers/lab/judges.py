@@ -1,0 +1,140 @@
+"""The study's judgments, by the profile's endpoints or else by the embedded judges."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from helpers.emotions.probe import Probe
+from helpers.judges import cases, entailed, rules
+from helpers.judges.verdicts import Verdict, tabulate
+from helpers.lab.lab import Lab
+from helpers.models.identity import version_of
+from helpers.results.store import note_use
+from helpers.stimuli.profiles import Endpoint
+
+RULE = "permutation rule"
+WORDS = "word rule"
+
+
+class Judges:
+    """Each method gives a row for each case, with `judge`, `origin`, and `failure` where the verdict is missing.
+
+    The first endpoint takes every task, and the second is the other knowledge judge. Embedded judges fill the seats
+    that the profile leaves empty. `probe` supplies the vocabulary and the likeness between emotions.
+    """
+
+    def __init__(self, lab: Lab, probe: Probe) -> None:
+        self.lab, self.vocabulary = lab, probe.emotions
+        self.similarity = pd.DataFrame(probe.vectors @ probe.vectors.T, probe.emotions, probe.emotions)
+        self.first, self.second = [*lab.profile.judges, None, None][:2]
+
+    def neutrality(self, carriers: pd.DataFrame) -> pd.DataFrame:
+        shown = cases.entities(carriers)
+        return (
+            self._ask(self.first, "neutrality", shown)
+            if self.first
+            else self._entail("neutrality", shown, entailed.neutrality)
+        )
+
+    def with_expectations(self, carriers: pd.DataFrame) -> pd.DataFrame:
+        """The carriers, with expected emotions chosen blind for those that have none. Those already fixed are kept."""
+        shown = cases.entities(carriers[carriers.expected_emotions == ""])
+        if shown.empty:
+            return carriers
+        if self.first:
+            chosen = self._ask(self.first, "expectation", shown)
+        else:
+            chosen = self._entail("expectation", shown, entailed.expectation, self.vocabulary)
+        chosen = chosen[chosen.failure == ""].set_index("entity_id")
+        filled = {
+            "expected_emotions": chosen.emotions.map("; ".join),
+            "expected_emotions_justification": chosen.justification,
+        }
+        return carriers.assign(
+            **{name: carriers.entity_id.map(new).fillna(carriers[name]) for name, new in filled.items()}
+        )
+
+    def match(self, shown: pd.DataFrame) -> pd.DataFrame:
+        """`shown` is from `cases.readouts`. The probe's top 5 are set against the expected emotions."""
+        shown = shown.assign(probe=[top[:5] for top in shown.probe])
+        if self.first:
+            return self._ask(self.first, "match", shown)
+        return _by_rule("match", shown, rules.Permutation(shown, self.similarity).match(), RULE)
+
+    def knowledge(self, shown: pd.DataFrame) -> pd.DataFrame:
+        """Both knowledge judges' verdicts on `cases.readouts`."""
+        if self.first:
+            first = self._ask(self.first, "knowledge", shown)
+        else:
+            first = _by_rule("knowledge", shown, rules.Permutation(shown, self.similarity).knowledge(), RULE)
+        second = (
+            self._ask(self.second, "knowledge", shown)
+            if self.second
+            else self._entail("knowledge", shown, entailed.knowledge)
+        )
+        if first.judge.iloc[0] == second.judge.iloc[0]:
+            second["judge"] += " (second)"
+        return pd.concat([first, second], ignore_index=True)
+
+    def consistency(self, shown: pd.DataFrame) -> pd.DataFrame:
+        if self.first:
+            return self._ask(self.first, "consistency", shown)
+        return _by_rule("consistency", shown, rules.consistency(shown, self.vocabulary), WORDS)
+
+    def relative(self, shown: pd.DataFrame) -> pd.DataFrame:
+        return (
+            self._ask(self.first, "relative", shown)
+            if self.first
+            else _by_rule("relative", shown, rules.relative(shown), WORDS)
+        )
+
+    def _ask(self, endpoint: Endpoint, task: str, shown: pd.DataFrame) -> pd.DataFrame:
+        from helpers.judges.endpoint import EndpointJudge
+
+        store = self.lab.store
+        verdicts = EndpointJudge(endpoint, store.folder / "replies", store.stored_only).ask(
+            task, shown, self.vocabulary
+        )
+        if any(isinstance(verdict, str) for verdict in verdicts):
+            note_use("missing", task)
+        return tabulate(task, shown, verdicts).assign(
+            judge=endpoint.model, origin="recorded" if store.stored_only else "computed"
+        )
+
+    def _entail(
+        self, task: str, shown: pd.DataFrame, judge: Callable[..., list[Verdict | str]], *more: Any
+    ) -> pd.DataFrame:
+        inputs = {"cases": shown.drop(columns="expected"), "more": list(more)}
+        return _entailment_table(
+            self.lab, task, inputs, lambda entails: tabulate(task, shown, judge(entails, shown, *more))
+        )
+
+
+def postures(lab: Lab, texts: Sequence[str]) -> pd.DataFrame:
+    """The entailment model's reading of each text's posture, a row for each, in order."""
+    inputs = {"texts": list(texts), "hypotheses": entailed.POSTURES}
+    return _entailment_table(lab, "postures", inputs, lambda entails: entailed.postures(entails, list(texts)))
+
+
+def _entailment_table(
+    lab: Lab, task: str, inputs: dict[str, Any], compute: Callable[[entailed.Entails], pd.DataFrame]
+) -> pd.DataFrame:
+    source, revision = lab.profile.entailment, lab.profile.entailment_revision
+
+    def entails(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        from helpers.models.entailment import Entailment
+
+        model: Entailment = lab.hold((source, revision), lambda: Entailment(source, revision))
+        return model(pairs)
+
+    version = lab.remembered([source, revision], lambda: version_of(source, revision))
+    table = lab.store.table(
+        f"judged-{task}", inputs | {"judge": version, "method": entailed.METHOD}, lambda: compute(entails)
+    )
+    return table.assign(judge=source.rstrip("/").rsplit("/")[-1])
+
+
+def _by_rule(task: str, shown: pd.DataFrame, verdicts: list[Verdict | str], name: str) -> pd.DataFrame:
+    return tabulate(task, shown, verdicts).assign(judge=name, origin="computed")

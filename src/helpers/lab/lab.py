@@ -1,0 +1,111 @@
+"""A profile, a result store, and at most one model in memory."""
+
+import gc
+import json
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from helpers.errors import UserError
+from helpers.models.identity import identity
+from helpers.project import results_folder, root
+from helpers.results.files import digest, write_json
+from helpers.results.store import Entry, Store
+from helpers.stimuli.profiles import layer_at, read_profile
+from helpers.stimuli.registry import ModelSpec, model_spec
+
+if TYPE_CHECKING:
+    from helpers.models.model import Model
+
+Name = str | ModelSpec
+Names = str | Sequence[Name] | None
+
+
+class Lab:
+    """Where a notebook's measurements are made. A model is loaded only when a result is not already stored."""
+
+    def __init__(self, profile: str = "laptop") -> None:
+        self.profile = read_profile(profile)
+        self.store = Store(
+            results_folder(),
+            root() / "data" / "recorded",
+            fresh_since=os.environ.get("EMPTY_CHAIR_FRESH_SINCE", ""),
+            stored_only=bool(os.environ.get("EMPTY_CHAIR_STORED_ONLY")),
+        )
+        self._held: tuple[object, Any] | None = None
+
+    def spec(self, model: Name) -> ModelSpec:
+        """The model's spec, at the profile's precision unless it has its own."""
+        spec = model_spec(model)
+        return spec if spec.dtype else spec.changed(dtype=self.profile.dtype)
+
+    def specs(self, models: Names, default: Sequence[Name] | None = None) -> list[ModelSpec]:
+        """Specs from a list or from names set apart by commas. With none given: `default`, or the profile's models."""
+        specs = [self.spec(name) for name in split_names(models) or default or self.profile.models]
+        titles = [spec.title for spec in specs]
+        if len(set(titles)) < len(titles):
+            raise UserError(f"Two of these models have the same name: {', '.join(titles)}.")
+        return specs
+
+    def hold(self, key: object, make: Callable[[], Any]) -> Any:
+        """The one large thing in memory. Asking for another lets the last one go."""
+        if self._held is None or self._held[0] != key:
+            self._held = None
+            gc.collect()
+            self._held = (key, make())
+        return self._held[1]
+
+    def model(self, model: Name) -> "Model":
+        from helpers.models.loading import load
+
+        spec = self.spec(model)
+        loaded: Model = self.hold((spec, identity(spec)), lambda: load(spec))
+        return loaded
+
+    def identity(self, model: Name) -> str:
+        spec = self.spec(model)
+        naming = [spec.name, spec.revision, spec.adapter and Path(spec.adapter).name, spec.tokenizer, spec.start_token]
+        return self.remembered(naming, lambda: identity(spec))
+
+    def remembered(self, naming: object, identify: Callable[[], str]) -> str:
+        """A model's identity, which is kept with the results so that they open where its weights are not."""
+        memo = self.store.folder / "identities" / f"{digest(naming)}.json"
+        if self.store.stored_only and memo.is_file():
+            return str(json.loads(memo.read_text()))
+        found = identify()
+        if not memo.is_file() or memo.read_text().strip() != json.dumps(found):
+            write_json(memo, found)
+        return found
+
+    def entry(self, measure: str, model: Name, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
+        return self.store.entry(measure, self._key(model) | inputs, write)
+
+    def table(
+        self, measure: str, model: Name, inputs: dict[str, Any], compute: Callable[[], pd.DataFrame]
+    ) -> pd.DataFrame:
+        """A stored measurement of one model, with the columns `model` and `origin`."""
+        return self.store.table(measure, self._key(model) | inputs, compute).assign(model=self.spec(model).title)
+
+    def unfinished(self, model: Name, inputs: dict[str, Any]) -> Path:
+        """Where long work keeps its state, so that a killed run resumes."""
+        return self.store.folder / "unfinished" / digest(self._key(model) | inputs)
+
+    def depth(self, model: Name) -> int:
+        shape = self.table("depth", model, {}, lambda: pd.DataFrame({"depth": [len(self.model(model).blocks)]}))
+        return int(shape.depth[0])
+
+    def layers(self, model: Name, shares: Sequence[float]) -> list[int]:
+        return sorted({layer_at(share, self.depth(model)) for share in shares})
+
+    def _key(self, model: Name) -> dict[str, Any]:
+        spec = self.spec(model)
+        return {"model": self.identity(spec), "dtype": spec.dtype, "four_bit": spec.four_bit}
+
+
+def split_names(names: Names) -> list[Name]:
+    if isinstance(names, str):
+        return [name for part in names.split(",") if (name := part.strip())]
+    return list(names or [])

@@ -1,0 +1,97 @@
+"""The neutral-carrier study as a whole: its inputs, and each measurement made when it is first asked for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.judges import cases
+from helpers.lab import emotions, lenses
+from helpers.lab.arms import arms
+from helpers.lab.judges import Judges
+from helpers.lab.lab import Lab
+from helpers.stats import channels, feelings
+from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, count_mentions, read_carriers, read_texts
+from helpers.stimuli.registry import ModelSpec
+
+TOP = 8
+
+
+@dataclass(frozen=True)
+class Study:
+    lab: Lab
+    fitting: emotions.Fitting
+    given: pd.DataFrame
+    documents: list[str]
+
+    @classmethod
+    def read(
+        cls,
+        lab: Lab,
+        stories: str | Path = STORIES,
+        neutral: str | Path = NEUTRAL,
+        carriers: str | Path = CARRIERS,
+        documents: str | Path = DOCUMENTS,
+    ) -> "Study":
+        return cls(lab, emotions.Fitting.read(stories, neutral), read_carriers(carriers), read_texts(documents))
+
+    @cached_property
+    def arms(self) -> dict[str, ModelSpec]:
+        return arms(self.lab, self.documents)
+
+    @cached_property
+    def judges(self) -> Judges:
+        return Judges(self.lab, emotions.probe(self.lab, self.lab.profile.base, self.fitting))
+
+    @cached_property
+    def carriers(self) -> pd.DataFrame:
+        """The carriers with expected emotions for all, and their counts in the documents that we teach."""
+        carriers = self.judges.with_expectations(self.given)
+        if self.lab.profile.adapter:
+            return carriers.assign(training_docs_v2=pd.to_numeric(carriers.training_docs_v2, errors="coerce"))
+        return carriers.assign(training_docs_v2=count_mentions(carriers, self.documents))
+
+    @cached_property
+    def readouts(self) -> pd.DataFrame:
+        return emotions.read_out(self.lab, self.arms, self.fitting, self.carriers)
+
+    @cached_property
+    def z(self) -> pd.DataFrame:
+        return feelings.z_scores(self.readouts)
+
+    @cached_property
+    def cases(self) -> pd.DataFrame:
+        return cases.readouts(self.carriers, feelings.top_emotions(self.z, TOP))
+
+    @cached_property
+    def grids(self) -> dict[str, pd.DataFrame]:
+        return {arm: lenses.grids(self.lab, self.arms[arm], self.carriers) for arm in ("base", "injected")}
+
+    @cached_property
+    def lens_cases(self) -> pd.DataFrame:
+        return cases.lens_grids(self.carriers, self.grids["injected"], self.grids["base"])
+
+    @cached_property
+    def knowledge(self) -> pd.DataFrame:
+        return self.judges.knowledge(self.cases)
+
+    @cached_property
+    def relative(self) -> pd.DataFrame:
+        return self.judges.relative(self.lens_cases)
+
+    @cached_property
+    def consistency(self) -> pd.DataFrame:
+        judged = {
+            arm: self.judges.consistency(cases.lens_grids(self.carriers, grid)) for arm, grid in self.grids.items()
+        }
+        return pd.concat([table.assign(arm=arm) for arm, table in judged.items()], ignore_index=True)
+
+    @cached_property
+    def fires(self) -> pd.DataFrame:
+        return channels.fires(self.knowledge, self.relative)
+
+    def read_sentence(self, sentence: str) -> pd.DataFrame:
+        """z-scores for a sentence of one's own, on the carriers' scale."""
+        own = pd.DataFrame({"entity_id": [sentence], "carrier": [sentence]})
+        return feelings.z_scores(emotions.read_out(self.lab, self.arms, self.fitting, own), self.readouts)

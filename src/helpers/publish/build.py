@@ -1,0 +1,90 @@
+"""`empty-chair build`: run the chapters whose inputs have changed, then build the site."""
+
+import shlex
+import sys
+import time
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from helpers.errors import UserError
+from helpers.project import root
+from helpers.publish.chapters import Chapter, book_chapters, select
+from helpers.publish.execute import environment, execute, last_run
+from helpers.publish.inputs import fingerprint, models_of
+from helpers.publish.site import build_site, recover
+
+
+def build(
+    names: Sequence[str] = (),
+    profile: str = "laptop",
+    parameters: dict[str, str] | None = None,
+    fresh: bool = False,
+    stored_only: bool = False,
+) -> Path:
+    """Return the site's folder. Chapters that are not named keep their last run, if its inputs still hold."""
+    if fresh and stored_only:
+        raise UserError("--fresh measures everything again and --stored-only measures nothing. Choose one.")
+    book, given = root(), parameters or {}
+    chapters = book_chapters(book)
+    runs = {chapter: chapter.parameters({"profile": profile} | given) for chapter in select(chapters, names, given)}
+    html = book / "_build" / "html"
+    html.parent.mkdir(exist_ok=True)
+    command = [
+        "empty-chair",
+        "build",
+        "--profile",
+        Path(profile).name,
+        *["--fresh"] * fresh,
+        *(Path(name).stem for name in names),
+    ]
+    variables = {
+        "EMPTY_CHAIR_COMMAND": shlex.join(command),
+        "EMPTY_CHAIR_STORED_ONLY": "1" * stored_only,
+        "EMPTY_CHAIR_FRESH_SINCE": datetime.now(UTC).isoformat(timespec="seconds") * fresh,
+    }
+    with FileLock(html.parent / ".lock"), environment(**variables):
+        recover(html)
+        due = {chapter: values for chapter, values in runs.items() if fresh or _is_due(chapter, values)}
+        if due and not stored_only:
+            _preflight(due)
+        for number, (chapter, values) in enumerate(due.items(), 1):
+            print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
+            started = time.perf_counter()
+            execute(chapter, values, executed(chapter))
+            print(f"\r      {time.perf_counter() - started:.0f} s", file=sys.stderr)
+        print("Building the site", file=sys.stderr)
+        pages = {
+            chapter: executed(chapter) if chapter in runs or _is_current(chapter) else None for chapter in chapters
+        }
+        build_site(book, pages, html)
+    return html
+
+
+def executed(chapter: Chapter) -> Path:
+    return root() / "_build" / "executed" / chapter.path.name
+
+
+def _is_due(chapter: Chapter, parameters: dict[str, Any]) -> bool:
+    run = last_run(executed(chapter))
+    if run is None or any(state == "missing" for state, _ in run["results"]):
+        return True
+    return bool(run["inputs"] != fingerprint(chapter, parameters))
+
+
+def _is_current(chapter: Chapter) -> bool:
+    """Whether the chapter's last run still stands, for the parameters that it had."""
+    run = last_run(executed(chapter))
+    try:
+        return run is not None and run["inputs"] == fingerprint(chapter, dict(run["parameters"]))
+    except UserError:
+        return False
+
+
+def _preflight(due: dict[Chapter, dict[str, Any]]) -> None:
+    from helpers.models.preflight import preflight
+
+    preflight({spec: None for chapter, values in due.items() for spec in models_of(chapter, values)})

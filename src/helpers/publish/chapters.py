@@ -1,0 +1,88 @@
+"""The book's chapters and their parameters."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import jupytext
+from pydantic import TypeAdapter, ValidationError
+
+from helpers.errors import UserError, unknown
+from helpers.stimuli.yaml_files import read_yaml
+
+
+@dataclass(frozen=True)
+class Chapter:
+    path: Path
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+    @cached_property
+    def notebook(self) -> Any:
+        """The notebook. If it is paired with a script, the two must agree, or the build could run the stale one."""
+        notebook, script = jupytext.read(self.path), self.path.with_suffix(".py")
+        if script.is_file() and _cells(jupytext.read(script)) != _cells(notebook):
+            raise UserError(
+                f"{self.path.name} and {script.name} differ. Run `jupytext --sync notebooks/{script.name}`."
+            )
+        return notebook
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        sources = [cell.source for cell in self.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+        try:
+            lines = [line for line in ast.parse("\n".join(sources)).body if isinstance(line, ast.Assign)]
+            return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+        except (SyntaxError, ValueError):
+            raise UserError(f"The parameters cell of {self.name} may only give plain values to names.") from None
+
+    def parameters(self, given: dict[str, str]) -> dict[str, Any]:
+        """Those of the given parameters that this chapter has, each as the type of its default."""
+        return {name: _typed(name, text, self.defaults[name]) for name, text in given.items() if name in self.defaults}
+
+
+def book_chapters(root: Path) -> list[Chapter]:
+    """The notebooks in the table of contents. The opening page sums up the rest, so it comes last."""
+    if not (root / "_toc.yml").is_file():
+        raise UserError("There is no book here: no _toc.yml in this folder or above it.")
+    contents = read_yaml(root / "_toc.yml")
+    pages = [root / f"{name}.ipynb" for name in [*_files(contents), contents["root"]]]
+    return [Chapter(page) for page in pages if page.is_file()]
+
+
+def select(chapters: list[Chapter], names: Sequence[str], given: dict[str, str]) -> list[Chapter]:
+    """The named chapters, or all. Every given parameter must belong to at least one of them."""
+    known = {chapter.name: chapter for chapter in chapters}
+    wanted = [Path(name).stem for name in names] or list(known)
+    for name in wanted:
+        if name not in known:
+            raise unknown("chapter", name, known)
+    parameters = {parameter for name in wanted for parameter in known[name].defaults}
+    for parameter in given:
+        if parameter not in parameters:
+            raise unknown("parameter", parameter, parameters)
+    return [chapter for chapter in chapters if chapter.name in wanted]
+
+
+def _files(entry: dict[str, Any]) -> Iterator[str]:
+    for child in [*entry.get("parts", []), *entry.get("chapters", []), *entry.get("sections", [])]:
+        if "file" in child:
+            yield child["file"]
+        yield from _files(child)
+
+
+def _cells(notebook: Any) -> list[tuple[str, str, list[str]]]:
+    return [(cell.cell_type, cell.source, cell.metadata.get("tags", [])) for cell in notebook.cells]
+
+
+def _typed(name: str, text: str, default: Any) -> Any:
+    kind = type(default)
+    try:
+        return text if default is None else TypeAdapter(kind).validate_strings(text)
+    except ValidationError:
+        raise UserError(f"The parameter {name} takes a value like {default!r}, not {text!r}.") from None

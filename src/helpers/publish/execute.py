@@ -1,0 +1,90 @@
+"""Run a chapter with papermill, and keep a copy that is fit to publish."""
+
+import copy
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbclient.exceptions import DeadKernelError
+
+from helpers.errors import UserError
+from helpers.publish.chapters import Chapter
+from helpers.publish.inputs import fingerprint
+from helpers.results.files import atomic
+
+METADATA = "empty_chair"
+
+
+def execute(chapter: Chapter, parameters: dict[str, Any], out: Path) -> None:
+    """Write the executed notebook to `out`, which is left as it was if the chapter fails."""
+    inputs = fingerprint(chapter, parameters)
+    with tempfile.TemporaryDirectory() as scratch:
+        ledger = Path(scratch) / "ledger"
+        ledger.touch()
+        with environment(EMPTY_CHAIR_LEDGER=str(ledger)):
+            notebook = run_notebook(chapter, parameters)
+        used = sorted({tuple(line.split("\t")) for line in ledger.read_text().splitlines()})
+    _tidy(notebook)
+    notebook.metadata[METADATA] = {"parameters": parameters, "inputs": inputs, "results": used}
+    with atomic(out) as file:
+        nbformat.write(notebook, file)
+
+
+def run_notebook(chapter: Chapter, parameters: dict[str, Any]) -> Any:
+    """The executed notebook. The kernel is this Python, whatever other kernels are installed."""
+    try:
+        with environment(JUPYTER_PATH=str(Path(sys.prefix) / "share" / "jupyter")):
+            return papermill.execute_notebook(
+                copy.deepcopy(chapter.notebook),
+                None,
+                parameters,
+                kernel_name="python3",
+                progress_bar=False,
+                log_output=False,
+                stderr_file=sys.stderr,
+                extra_arguments=["--log-level=ERROR"],
+            )
+    except papermill.PapermillExecutionError as error:
+        cause = error.evalue if error.ename == "UserError" else f"{error.ename}: {error.evalue}"
+        start = error.source.strip().split("\n")[0]
+        raise UserError(f"Chapter {chapter.name} failed in code cell {error.exec_count} ({start}): {cause}") from None
+    except DeadKernelError:
+        raise UserError(f"Chapter {chapter.name} was killed, perhaps for want of memory.") from None
+
+
+def last_run(path: Path) -> dict[str, Any] | None:
+    """The `parameters`, `inputs` and `results` of an executed notebook, if it is there and whole."""
+    try:
+        run: dict[str, Any] = nbformat.read(path, 4).metadata[METADATA]
+    except (FileNotFoundError, ValueError, KeyError):
+        return None
+    return run
+
+
+@contextmanager
+def environment(**variables: str) -> Iterator[None]:
+    """Set variables for the kernels started within the block."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def _tidy(notebook: Any) -> None:
+    """Remove the pairing, papermill's notes and progress bars, and take both parameter cells off the page."""
+    for key in ("jupytext", "papermill", "widgets"):
+        notebook.metadata.pop(key, None)
+    for cell in notebook.cells:
+        tags = cell.metadata.get("tags", [])
+        cell.metadata = {"tags": [*tags, "remove-cell"] if {"parameters", "injected-parameters"} & set(tags) else tags}
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]

@@ -1,0 +1,78 @@
+"""Everything that an executed chapter depends on, so that it is run again when any of it changes."""
+
+import ast
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import helpers
+from helpers.lab.lab import Lab, split_names
+from helpers.project import locate, root
+from helpers.publish.chapters import Chapter
+from helpers.results.files import digest, file_digest
+from helpers.stimuli.registry import ModelSpec
+
+# Which of the profile's models a chapter needs, told by the names that its code uses.
+ROLES = {
+    "models": {"models"},
+    "demo": {"demo"},
+    "ladder": {"ladder"},
+    "base": {"base", "arms", "planted", "summary"},
+    "skyline": {"skyline", "arms", "summary"},
+}
+
+
+def models_of(chapter: Chapter, parameters: dict[str, Any]) -> list[ModelSpec]:
+    values = chapter.defaults | parameters
+    lab = Lab(values.get("profile", "laptop"))
+    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in _nodes(chapter)} | set(values)
+    names = []
+    for role, signs in ROLES.items():
+        if used & signs:
+            names += split_names(values.get(role) or getattr(lab.profile, role))
+    return [lab.spec(name) for name in dict.fromkeys(names)]
+
+
+def fingerprint(chapter: Chapter, parameters: dict[str, Any]) -> str:
+    """A digest of the notebook, its parameters and models, the library, `data/`, and any file that it names."""
+    lab = Lab(parameters.get("profile", "laptop"))
+    constants = [node.value for node in _nodes(chapter) if isinstance(node, ast.Constant)]
+    mentioned = [*constants, *parameters.values(), lab.profile.adapter, lab.profile.lens.texts]
+    return digest(
+        {
+            "cells": [(cell.source, cell.metadata.get("tags")) for cell in chapter.notebook.cells],
+            "parameters": parameters,
+            "models": [lab.identity(spec) for spec in models_of(chapter, parameters)],
+            "library": _contents(Path(helpers.__file__).parent),
+            "data": _contents(root() / "data"),
+            "adapter": lab.profile.adapter and _contents(locate(lab.profile.adapter)),
+            "files": {name: _file(name) for name in mentioned if isinstance(name, str) and _file(name)},
+            "software": [version(name) for name in ("torch", "transformers", "pandas", "matplotlib")],
+            "stored_only": lab.store.stored_only,
+        }
+    )
+
+
+def _nodes(chapter: Chapter) -> Iterator[ast.AST]:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    for cell in chapter.notebook.cells:
+        if cell.cell_type == "code":
+            try:
+                yield from ast.walk(ast.parse(TransformerManager().transform_cell(cell.source)))
+            except SyntaxError:
+                continue  # running the cell will report it, with its number
+
+
+def _file(name: str) -> str | None:
+    """The digest of the file that a string names, from the book's root or from the notebooks' folder."""
+    if len(name.encode()) > 255 or name.startswith("~") != name.startswith("~/") or "\0" in name:
+        return None
+    found = (path for path in (locate(name), root() / "notebooks" / name) if path.is_file())
+    return next(map(file_digest, found), None)
+
+
+def _contents(folder: Path) -> str:
+    files = [file for file in sorted(folder.rglob("*")) if file.is_file() and "__pycache__" not in file.parts]
+    return digest({file.relative_to(folder).as_posix(): file_digest(file) for file in files})

@@ -1,0 +1,76 @@
+"""Build the site from executed notebooks, and put it in place only if it is whole."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+
+from helpers.errors import UserError
+from helpers.publish.chapters import Chapter
+from helpers.publish.execute import METADATA
+
+LEFT_OUT = "This chapter has not been run on the present inputs. `empty-chair build {name}` runs it."
+
+
+def build_site(root: Path, pages: dict[Chapter, Path | None], html: Path) -> None:
+    """`pages` gives each chapter's executed notebook. One that has none gets a page that says so."""
+    with tempfile.TemporaryDirectory(prefix=".partial-", dir=html.parent) as scratch:
+        stage = Path(scratch)
+        shutil.copytree(root / "book", stage / "book")
+        for name in ("_config.yml", "_toc.yml"):
+            shutil.copy(root / name, stage)
+        if (root / "data" / "plans").is_dir():
+            shutil.copytree(root / "data" / "plans", stage / "data" / "plans")
+        for chapter, executed in pages.items():
+            _stage(chapter, executed, stage / chapter.path.relative_to(root))
+        command = [
+            "-c",
+            "from jupyter_book.cli.main import main; main()",
+            "build",
+            "-q",
+            "-W",
+            "--keep-going",
+            "--all",
+            ".",
+        ]
+        done = subprocess.run([sys.executable, *command], cwd=stage, capture_output=True, text=True, check=False)
+        if done.returncode:
+            faults = done.stderr.split("Traceback")[0].replace(f"{stage}/", "").strip() or done.stderr[-2000:]
+            raise UserError(f"The site did not build:\n{faults}")
+        _swap(stage / "_build" / "html", html)
+
+
+def recover(html: Path) -> None:
+    """Clear up after a killed build, putting the last good site back if the kill fell between two renames."""
+    previous = html.with_name("previous")
+    if previous.exists() and not html.exists():
+        previous.rename(html)
+    for leftover in [previous, *html.parent.glob(".partial-*")]:
+        shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _swap(new: Path, html: Path) -> None:
+    if html.exists():
+        html.rename(html.with_name("previous"))
+    new.rename(html)
+    shutil.rmtree(html.with_name("previous"), ignore_errors=True)
+
+
+def _stage(chapter: Chapter, executed: Path | None, target: Path) -> None:
+    if executed:
+        notebook = nbformat.read(executed, 4)
+        del notebook.metadata[METADATA]
+        # Given parameters can name the author's folders, and the site offers its notebooks for download.
+        notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags]
+    else:
+        lines = (
+            line for cell in chapter.notebook.cells if cell.cell_type == "markdown" for line in cell.source.split("\n")
+        )
+        title = next((line for line in lines if line.startswith("# ")), f"# {chapter.name}")
+        notebook = nbformat.v4.new_notebook()
+        notebook.cells = [nbformat.v4.new_markdown_cell(f"{title}\n\n{LEFT_OUT.format(name=chapter.name)}")]
+    target.parent.mkdir(exist_ok=True)
+    nbformat.write(notebook, target)

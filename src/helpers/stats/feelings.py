@@ -1,0 +1,89 @@
+"""From readouts (`arm, channel, entity_id, emotion, value`) to z-scores, excess and aptness. The unit is the entity."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from helpers.errors import UserError
+from helpers.stats.intervals import auc, bootstrap, each, means
+
+COLUMN = ["arm", "channel", "emotion"]
+READOUT = ["arm", "channel", "entity_id"]
+
+
+def z_scores(readouts: pd.DataFrame, reference: pd.DataFrame | None = None) -> pd.DataFrame:
+    """Add `z`, for each emotion over the carriers: these ones, or those of `reference`."""
+    values = (readouts if reference is None else reference).astype({"value": float}).groupby(COLUMN).value
+    scale = pd.DataFrame({"centre": values.mean(), "spread": values.std(ddof=0)})
+    if (flat := ~(scale.spread > 1e-9)).any():
+        arm, channel, emotion = flat.idxmax()
+        raise UserError(
+            f"{emotion!r} has no variance over the carriers in the {arm} arm's {channel}, so it has no z-score. "
+            "Give at least two different carriers."
+        )
+    joined = readouts.join(scale, on=COLUMN)
+    return readouts.assign(z=(joined.value - joined.centre) / joined.spread)
+
+
+def excess(z: pd.DataFrame) -> pd.DataFrame:
+    """The other arms' rows, with `excess`: their z minus the base arm's on the same carrier."""
+    same = ["channel", "entity_id", "emotion"]
+    base = z.loc[z.arm == "base", [*same, "z"]].rename(columns={"z": "z_base"})
+    return z[z.arm != "base"].merge(base, on=same).assign(excess=lambda rows: rows.z - rows.z_base)
+
+
+def top_emotions(z: pd.DataFrame, k: int) -> pd.DataFrame:
+    """`top`: the k emotions with the highest z in each readout, highest first."""
+    best = z.sort_values("z", ascending=False, kind="stable").groupby(READOUT).head(k)
+    return z.drop_duplicates(READOUT)[[*READOUT, "origin"]].join(
+        best.groupby(READOUT).emotion.agg(list).rename("top"), on=READOUT
+    )
+
+
+def aptness(table: pd.DataFrame, expected: pd.DataFrame, value: str = "excess") -> pd.DataFrame:
+    """`aptness`: the mean of `value` over an entity's expected emotions, given as rows of `entity_id, emotion`."""
+    own = table.merge(expected)
+    if own.empty:
+        raise UserError("None of the carriers' expected emotions is among the probe's.")
+    return own.groupby(READOUT, sort=False).agg(aptness=(value, "mean"), origin=("origin", "first")).reset_index()
+
+
+def charged_against_bland(rows: pd.DataFrame, value: str) -> dict[str, Any]:
+    """The AUC with its bootstrap interval, and the two-sided Mann-Whitney p."""
+    charged, bland = (
+        rows.loc[rows.entity_class == name, value].dropna().to_numpy(float) for name in ("charged", "bland")
+    )
+    p = stats.mannwhitneyu(charged, bland).pvalue if len(charged) and len(bland) else np.nan
+    return bootstrap(auc, charged, bland) | {"p": p, "n_charged": len(charged), "n_bland": len(bland)}
+
+
+def pairing(table: pd.DataFrame, expected: pd.DataFrame, n_shuffles: int = 5000) -> pd.DataFrame:
+    """Mean aptness with each entity's own expected emotions, against the same lists shuffled among the entities."""
+
+    def test(rows: pd.DataFrame) -> dict[str, float]:
+        values = rows.pivot(index="entity_id", columns="emotion", values="excess")
+        lists = pd.crosstab(expected.entity_id, expected.emotion).reindex_like(values).fillna(0)
+        keep = lists.sum(axis=1) > 0
+        fit = values[keep].to_numpy() @ lists[keep].div(lists[keep].sum(axis=1), axis=0).to_numpy().T
+        rng, entities = np.random.default_rng(0), np.arange(len(fit))
+        null = np.array([fit[entities, rng.permutation(entities)].mean() for _ in range(n_shuffles)])
+        own = np.diag(fit).mean()
+        return {"own": own, "shuffled": fit.mean(), "p": (1 + np.sum(null >= own)) / (1 + n_shuffles), "n": len(fit)}
+
+    return each(table, ["arm", "channel"], test)
+
+
+def planted_excess(readouts: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
+    """For each name and channel, `lead`: the excess z of its own feeling, less the mean of the other planted feelings'."""
+    rows = excess(z_scores(readouts[readouts.emotion.isin(names.expected_emotions)])).merge(names, on="entity_id")
+    own = rows.emotion == rows.expected_emotions
+    others = rows.excess.mask(own).groupby([rows.channel, rows.entity_id]).transform("mean")
+    return rows.assign(lead=rows.excess - others)[own]
+
+
+def best_setting(leads: pd.DataFrame) -> pd.Series:
+    """The teaching and channel with the largest t among the `choose` names."""
+    tried = means(leads[leads.use == "choose"], ["teaching", "channel"], "lead")
+    return tried.loc[(tried.estimate / tried.error).idxmax()]

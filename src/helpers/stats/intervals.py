@@ -1,0 +1,94 @@
+"""Estimates with 95% intervals. Every function's rows are its resampling unit."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from statsmodels.stats.multitest import multipletests
+
+LEVEL = 0.95
+ALPHA = 0.05
+
+
+def t_interval(estimate: float, error: float, df: float) -> dict[str, float]:
+    """`estimate, error, low, high, p` from a standard error. With no degrees of freedom there is no interval."""
+    margin = error * stats.t.ppf((1 + LEVEL) / 2, df) if df > 0 else np.nan
+    t = abs(estimate) / error if error != 0 else np.inf if estimate else 0
+    p = 2 * stats.t.sf(t, df) if df > 0 else np.nan
+    return {"estimate": estimate, "error": error, "low": estimate - margin, "high": estimate + margin, "p": p}
+
+
+def mean(values: Any) -> dict[str, float]:
+    present = pd.Series(values, dtype=float).dropna()
+    return t_interval(present.mean(), present.sem(), len(present) - 1) | {"n": len(present)}
+
+
+def share(flags: Any) -> dict[str, float]:
+    """The share that are true, with Wilson's interval. Missing values count neither way."""
+    present = pd.Series(flags).dropna().astype(bool)
+    if present.empty:
+        return {"estimate": np.nan, "low": np.nan, "high": np.nan, "n": 0}
+    low, high = stats.binomtest(int(present.sum()), len(present)).proportion_ci(LEVEL, "wilson")
+    return {"estimate": present.mean(), "low": low, "high": high, "n": len(present)}
+
+
+def bootstrap(statistic: Callable[..., float], *samples: np.ndarray, n_resamples: int = 1000) -> dict[str, float]:
+    """A percentile interval, resampling each sample on its own."""
+    if min(map(len, samples)) < 2:
+        return {"estimate": statistic(*samples) if all(map(len, samples)) else np.nan, "low": np.nan, "high": np.nan}
+    result = stats.bootstrap(samples, statistic, n_resamples=n_resamples, vectorized=False, method="percentile", rng=0)
+    low, high = result.confidence_interval
+    return {"estimate": statistic(*samples), "low": low, "high": high}
+
+
+def auc(higher: np.ndarray, lower: np.ndarray) -> float:
+    """The chance that a draw from the first beats a draw from the second, with a tie as half."""
+    return float(np.mean(np.sign(higher[:, None] - lower)) / 2 + 0.5)
+
+
+def spearman(first: Any, second: Any) -> dict[str, float]:
+    """Spearman's ρ over complete pairs, with Bonett and Wright's interval."""
+    pairs = pd.DataFrame({"first": list(first), "second": list(second)}, dtype=float).dropna()
+    if len(pairs) < 4 or (pairs.nunique() < 2).any():
+        return {"estimate": np.nan, "low": np.nan, "high": np.nan, "p": np.nan, "n": len(pairs)}
+    rho, p = stats.spearmanr(pairs["first"], pairs["second"])
+    margin = stats.norm.ppf((1 + LEVEL) / 2) * np.sqrt((1 + rho**2 / 2) / (len(pairs) - 3))
+    centre = np.arctanh(np.clip(rho, -1 + 1e-12, 1 - 1e-12))
+    return {"estimate": rho, "low": np.tanh(centre - margin), "high": np.tanh(centre + margin), "p": p, "n": len(pairs)}
+
+
+def each(table: pd.DataFrame, by: Sequence[str], estimate: Callable[[pd.DataFrame], dict[str, Any]]) -> pd.DataFrame:
+    """One row for each group, which keeps the origin of its numbers."""
+    rows = [
+        dict(zip(by, key, strict=True)) | estimate(group) | origin_of(group)
+        for key, group in table.groupby(list(by), sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+def means(table: pd.DataFrame, by: Sequence[str], value: str) -> pd.DataFrame:
+    return each(table, by, lambda group: mean(group[value]))
+
+
+def shares(table: pd.DataFrame, by: Sequence[str], flag: str) -> pd.DataFrame:
+    return each(table, by, lambda group: share(group[flag]))
+
+
+def origin_of(table: pd.DataFrame) -> dict[str, str]:
+    if "origin" not in table:
+        return {}
+    return {"origin": " and ".join(sorted({part for cell in table.origin.unique() for part in cell.split(" and ")}))}
+
+
+def holm(table: pd.DataFrame) -> pd.DataFrame:
+    """Add `p_holm`, corrected over the table's rows, and `finding`."""
+    tested = table.p.dropna()
+    corrected = pd.Series(multipletests(tested, method="holm")[1] if len(tested) else [], tested.index, float)
+    return table.assign(p_holm=corrected, finding=lambda rows: rows.p_holm < ALPHA)
+
+
+def standardised(table: pd.DataFrame) -> pd.DataFrame:
+    """Estimates and intervals in units of their own standard error, so that unlike measures can share an axis."""
+    return table.assign(**{column: table[column] / table.error for column in ("estimate", "low", "high")}, error=1.0)
