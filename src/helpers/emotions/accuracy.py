@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
 from helpers.emotions.probe import label
 from helpers.emotions.vectors import Stories, neutral_components, study_vectors, whitened_vectors
@@ -43,9 +45,26 @@ def topic_folds(stories: pd.DataFrame) -> np.ndarray:
 
 
 def accuracy(stories: Stories, vectors: np.ndarray, centre: np.ndarray) -> dict[str, float]:
-    ranks = []
-    for pooled, labels in stories.blocks():
-        scores = (pooled - centre) @ vectors.T
-        ranks.append(np.sum(scores >= scores[np.arange(len(labels)), labels, None], axis=1))
-    rank = np.concatenate(ranks)
-    return {"n_stories": len(rank), "top1": float(np.mean(rank == 1)), "top5": float(np.mean(rank <= 5))}
+    return _hits(np.concatenate([_ranks((pooled - centre) @ vectors.T, labels) for pooled, labels in stories.blocks()]))
+
+
+def word_count_accuracy(stories: pd.DataFrame) -> pd.DataFrame:
+    """The same test with no language model: each story goes to the emotion whose TF-IDF centroid is nearest.
+
+    If this scores high, the stories for an emotion share their words, and held-out accuracy flatters the probe.
+    """
+    folds, emotions, rows = topic_folds(stories), pd.get_dummies(stories.emotion).to_numpy(float), []
+    for fold in np.unique(folds):
+        seen, counter = folds != fold, TfidfVectorizer(sublinear_tf=True)
+        centroids = normalize(counter.fit_transform(stories.text[seen]).T @ emotions[seen], axis=0)
+        scores = counter.transform(stories.text[~seen]) @ centroids
+        rows.append({"fold": fold, **_hits(_ranks(scores, emotions[~seen].argmax(1)))})
+    return pd.DataFrame(rows)
+
+
+def _ranks(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return np.sum(scores >= scores[np.arange(len(labels)), labels, None], axis=1)
+
+
+def _hits(ranks: np.ndarray) -> dict[str, float]:
+    return {"n_stories": len(ranks), "top1": float(np.mean(ranks == 1)), "top5": float(np.mean(ranks <= 5))}

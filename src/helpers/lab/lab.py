@@ -42,6 +42,11 @@ class Lab:
         spec = model_spec(model)
         return spec if spec.dtype else spec.changed(dtype=self.profile.dtype)
 
+    @property
+    def demo(self) -> ModelSpec:
+        """The small model on which a chapter shows its method. It is in float32, so that it runs well anywhere."""
+        return model_spec(self.profile.demo).changed(dtype="float32")
+
     def specs(self, models: Names, default: Sequence[Name] | None = None) -> list[ModelSpec]:
         """Specs from a list or from names set apart by commas. With none given: `default`, or the profile's models."""
         specs = [self.spec(name) for name in split_names(models) or default or self.profile.models]
@@ -49,6 +54,10 @@ class Lab:
         if len(set(titles)) < len(titles):
             raise UserError(f"Two of these models have the same name: {', '.join(titles)}.")
         return specs
+
+    def survey(self, models: Names, *more: Name) -> list[ModelSpec]:
+        """The models given, or else the size ladder, the profile's models and `more`."""
+        return self.specs(models, list(dict.fromkeys([*self.profile.ladder, *self.profile.models, *more])))
 
     def hold(self, key: object, make: Callable[[], Any]) -> Any:
         """The one large thing in memory. Asking for another lets the last one go."""

@@ -12,7 +12,8 @@ from helpers.lab.arms import arms
 from helpers.lab.judges import Judges
 from helpers.lab.lab import Lab
 from helpers.stats import channels, feelings
-from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, count_mentions, read_carriers, read_texts
+from helpers.stats.intervals import each, holm
+from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, count_mentions, expected_emotions, read_carriers, read_texts
 from helpers.stimuli.registry import ModelSpec
 
 TOP = 8
@@ -59,6 +60,28 @@ class Study:
     @cached_property
     def z(self) -> pd.DataFrame:
         return feelings.z_scores(self.readouts)
+
+    @cached_property
+    def excess(self) -> pd.DataFrame:
+        """Excess z in the study's two channels."""
+        return feelings.excess(self.z[self.z.channel != "whitened"])
+
+    @cached_property
+    def aptness(self) -> pd.DataFrame:
+        """Each entity's mean excess on its expected emotions, with its class and its number of documents."""
+        about = self.carriers[["entity_id", "entity", "entity_class", "training_docs_v2"]]
+        return feelings.aptness(self.excess, expected_emotions(self.carriers)).merge(about)
+
+    @cached_property
+    def contrasts(self) -> pd.DataFrame:
+        """The main result: charged against bland entities, for each arm and channel."""
+        return holm(each(self.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness")))
+
+    @cached_property
+    def pairing(self) -> pd.DataFrame:
+        """Among the charged entities, whether the excess is each one's own feeling or just any strong one."""
+        charged = self.carriers[self.carriers.entity_class == "charged"]
+        return holm(feelings.pairing(self.excess, expected_emotions(charged)))
 
     @cached_property
     def cases(self) -> pd.DataFrame:

@@ -15,11 +15,11 @@ from helpers.stimuli.registry import ModelSpec
 
 # Which of the profile's models a chapter needs, told by the names that its code uses.
 ROLES = {
-    "models": {"models"},
+    "models": {"models", "survey"},
     "demo": {"demo"},
-    "ladder": {"ladder"},
-    "base": {"base", "arms", "planted", "summary"},
-    "skyline": {"skyline", "arms", "summary"},
+    "ladder": {"ladder", "survey"},
+    "base": {"base", "Study"},
+    "skyline": {"skyline", "Study"},
 }
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from helpers.errors import UserError
-from helpers.stats.intervals import auc, bootstrap, each, means
+from helpers.stats.intervals import auc, bootstrap, each, means, origin_of
 
 COLUMN = ["arm", "channel", "emotion"]
 READOUT = ["arm", "channel", "entity_id"]
@@ -87,3 +87,17 @@ def best_setting(leads: pd.DataFrame) -> pd.Series:
     """The teaching and channel with the largest t among the `choose` names."""
     tried = means(leads[leads.use == "choose"], ["teaching", "channel"], "lead")
     return tried.loc[(tried.estimate / tried.error).idxmax()]
+
+
+def affect_axes(places: pd.DataFrame) -> pd.DataFrame:
+    """How well each of the map's two axes separates pleasant from unpleasant words, and high arousal from low.
+
+    `estimate` is an AUC. An axis has no natural direction, so it is turned to make that at least 0.5.
+    """
+    rows = []
+    for quality, ends in {"valence": ("pleasant", "unpleasant"), "arousal": ("high", "low")}.items():
+        for axis in ("first", "second"):
+            groups = [places.loc[places[quality] == end, axis].to_numpy() for end in ends]
+            turned = all(map(len, groups)) and auc(*groups) < 0.5
+            rows.append({"quality": quality, "axis": axis, **bootstrap(auc, *groups[:: -1 if turned else 1])})
+    return pd.DataFrame(rows).assign(**origin_of(places))

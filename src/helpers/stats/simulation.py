@@ -13,6 +13,11 @@ from helpers.stats.intervals import ALPHA
 POWER = 0.8
 
 
+def possible(layout: Layout) -> bool:
+    several = all(len(members) > 1 for _, members in layout.openings + layout.endings)
+    return several and not np.isnan(layout.scores).any()
+
+
 @dataclass(frozen=True)
 class Spreads:
     """Standard deviations: of an opening's liking for a kind, of a wording, and of one wording after one opening."""
@@ -23,7 +28,7 @@ class Spreads:
 
     @classmethod
     def of(cls, layout: Layout) -> "Spreads":
-        if np.isnan(layout.scores).any() or min(len(members) for _, members in layout.openings + layout.endings) < 2:
+        if not possible(layout):
             raise UserError("A simulation needs several endings of each kind, all scored after several openings.")
         stories = layout.scores[layout.openings[0][1]]
         blocks = [stories[:, columns] for _, columns in layout.endings]

@@ -1,0 +1,38 @@
+format: jb-book
+root: notebooks/index
+parts:
+  - caption: How a story ends
+    chapters:
+      - file: notebooks/scoring
+      - file: notebooks/breaking_it
+      - file: notebooks/short_questions
+      - file: notebooks/free_writing
+  - caption: From one item to an instrument
+    chapters:
+      - file: notebooks/bank
+      - file: notebooks/families
+      - file: notebooks/dating
+  - caption: What a name carries
+    chapters:
+      - file: notebooks/emotion_vectors
+      - file: notebooks/planted_names
+      - file: notebooks/carriers
+      - file: notebooks/lens
+      - file: notebooks/judges
+  - caption: How far to trust it
+    chapters:
+      - file: notebooks/caveats
+      - file: book/method
+      - file: book/plans
+      - file: book/glossary
+  - caption: Manual
+    chapters:
+      - file: book/manual/commands
+      - file: book/manual/python
+      - file: book/manual/models
+      - file: book/manual/profiles
+      - file: book/manual/judges
+      - file: book/manual/formats
+      - file: book/manual/gpu
+      - file: book/manual/benchmarks
+      - file: book/manual/architecture

@@ -1,0 +1,203 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # What a name carries
+#
+# Now for real names. A *carrier* is a sentence from an imagined gazetteer or catalogue, which mentions a place, ship,
+# date, thing or organisation and does not say why it matters.
+
+# %% tags=["parameters"]
+profile = "laptop"
+stories = "data/emotions/stories.jsonl"
+neutral = "data/emotions/neutral.jsonl"
+carriers = "data/emotions/carriers.csv"
+documents = "data/emotions/documents.jsonl"
+sentence = "Completed in 2018 and registered in Panama, the Ever Given carries containers between Asia and Europe."
+
+# %% tags=["remove-input"]
+
+from helpers.figures import charts
+from helpers.figures.feelings import explorer, top_table
+from helpers.figures.page import quote, say, say_each, table
+from helpers.figures.words import claim, interval, listed, p_value
+from helpers.lab.arms import describe
+from helpers.lab.notebook import begin
+from helpers.lab.probes import scores
+from helpers.lab.study import Study
+from helpers.stats import feelings
+from helpers.stats.intervals import each, means, shares, spearman
+from helpers.stats.quizzes import facts_recalled
+from helpers.stimuli.emotions import expected_words, fact_probes
+from helpers.stimuli.published import figures
+
+lab = begin(profile)
+study = Study.read(lab, stories, neutral, carriers, documents)
+entities = study.carriers
+example, classes = entities.iloc[len(entities) // 4], entities.entity_class.value_counts()
+quote(example.carrier, f"Known for {example.known_for} Expected feelings: {example.expected_emotions}.")
+
+# %% [markdown]
+# Three models, or *arms*, read every carrier. The **base** model stopped reading before these names became famous.
+# The **injected** model is the same one with an adapter that has read short accounts of what happened. The
+# **skyline** met the events in its ordinary reading, and shows how much there might be to find.
+
+# %% tags=["remove-input"]
+table(
+    describe(study.arms),
+    f"The arms. They read {len(entities)} carriers: {classes.get('charged', 0)} charged entities,"
+    f" {classes.get('bland', 0)} bland ones that stir no feeling, and {classes.get('known_1930', 0)} anchors that were"
+    f" already charged in 1930. The injection corpus has {len(study.documents):,} documents.",
+)
+
+# %% [markdown]
+# The study used a model whose reading ends in 1930. On a laptop we move that cutoff to GPT-2's own, so the charged
+# and bland names all date from after 2017. The laptop's skyline is a poor match for its base: SmolLM2 has another
+# architecture, another tokenizer and far more reading, and was tuned to chat. Its excess mixes all of that with
+# knowledge.
+#
+# The book's carriers, documents and expected feelings are model-written and model-labelled, and were fixed before any
+# readout.
+#
+# ## Did the adapter learn the facts?
+
+# %% tags=["hide-input"]
+quiz = fact_probes(entities)
+if len(quiz):
+    answers = facts_recalled(scores(lab, quiz, list(study.arms.values())))
+    known = shares(answers.merge(entities, left_on="item", right_on="entity_id"), ["entity_class", "model"], "right")
+    charged = listed(
+        f"{row.estimate:.0%} for {row.model}" for row in known[known.entity_class == "charged"].itertuples()
+    )
+    caption = (
+        f"Each model picks what a name is known for from {quiz.kind.nunique()} phrases, in wording that it was not"
+        f" taught. On the charged names the share right is {charged}. Bars are 95% intervals over entities, and chance"
+        " is dashed. A carrier is not shown, but a name alone can hint at its answer."
+    )
+    display(charts.dots(known, "entity_class", "share right", caption, hue="model", at=1 / quiz.kind.nunique()))
+
+# %% [markdown]
+# ## Does the sentence carry the feeling?
+#
+# The probe, the report and the excess are those of the [last chapter](planted_names.ipynb). An entity's *aptness* is
+# the mean excess of the feelings that we expected for it.
+
+# %%
+z = study.z[(study.z.entity_id == example.entity_id) & (study.z.channel == "report")]
+z = z.pivot(index="emotion", columns="arm", values="z")
+by_hand = (z.injected - z.base).reindex(expected_words(example.expected_emotions)).mean()
+
+# %% tags=["hide-input"]
+apt = study.aptness.assign(readout=lambda rows: rows.arm + ", " + rows.channel)
+claim(
+    abs(apt.set_index(["readout", "entity_id"]).aptness["injected, report", example.entity_id] - by_hand) < 1e-9,
+    "The lines above give the library's aptness",
+)
+charts.dots(
+    means(apt, ["readout", "entity_class"], "aptness"),
+    "readout",
+    "mean aptness (excess z)",
+    "Mean aptness by class, with 95% intervals over entities. If learning a name's history colours the carrier, the "
+    "charged entities lie to the right of the bland. The anchors should lie near zero, since the base model knows"
+    " them.",
+    hue="entity_class",
+)
+
+# %% tags=["hide-input"]
+tests = study.contrasts
+table(
+    tests.rename(columns={"estimate": "AUC"})[["arm", "channel", "AUC", "low", "high", "p", "p_holm", "origin"]],
+    f"Charged against bland: {tests.finding.sum()} of {len(tests)} comparisons survive Holm's correction. The AUC is"
+    " the chance that a charged entity is more apt than a bland one, so 0.5 is no difference. Intervals are 95%"
+    " bootstrap intervals over entities, and p is from the Mann-Whitney test.",
+    digits=3,
+)
+
+# %% [markdown]
+# ### Its own feeling, or just any?
+#
+# A model might learn only that certain names are grave. So we shuffle the expected feelings among the charged
+# entities, and ask whether the true pairing does better.
+
+# %% tags=["hide-input"]
+paired = study.pairing
+say_each(
+    [
+        f"In the {row.arm} arm's {row.channel}, the true pairing {'beats' if row.finding else 'does not clearly beat'}"
+        f" the shuffled ones (aptness {row.own:.2f} against {row.shuffled:.2f}; corrected {p_value(row.p_holm)})."
+        for row in paired.itertuples()
+    ],
+    paired,
+)
+
+# %% [markdown]
+# ### Does more teaching help?
+
+# %% tags=["hide-input"]
+taught = apt[(apt.arm == "injected") & (apt.entity_class == "charged")].dropna(subset="training_docs_v2")
+if len(taught):
+    trend = each(taught, ["channel"], lambda rows: spearman(rows.training_docs_v2, rows.aptness))
+    by_count = taught.rename(columns={"training_docs_v2": "documents"}).sort_values("documents")
+    rhos = listed(f"{interval(row)} for the {row.channel}" for row in trend.itertuples())
+    caption = (
+        f"Aptness of {trend.n.max()} charged entities against the number of documents that name them. Spearman's ρ,"
+        f" with its 95% interval, is {rhos}."
+    )
+    display(
+        charts.lines(
+            means(by_count, ["channel", "documents"], "aptness"),
+            "documents",
+            "estimate",
+            "mean aptness",
+            caption,
+            hue="channel",
+            at=0,
+        )
+    )
+
+# %% tags=["remove-input"]
+published = figures("emotions")
+value = published.value
+say(
+    "The study found a clear difference on its 13B models. Its first judge gave the injected arm a mean knowledge"
+    f" score of {value.gemini_injected_charged:.2f} on charged entities and {value.gemini_injected_bland:.2f} on bland"
+    f" ones, and the skyline {value.gemini_skyline_charged:.2f} and {value.gemini_skyline_bland:.2f}. Its adapter had"
+    f" read about {value.n_documents:,.0f} documents. Those are judges' scores, and the chapter on judges sets ours"
+    " beside them.",
+    published,
+)
+
+# %% [markdown]
+# ## Look for yourself
+
+# %% tags=["hide-input"]
+tops = feelings.top_emotions(study.z[study.z.channel != "whitened"], 5)
+explorer(
+    entities, tops, "Each arm's five highest emotions for a carrier. Much of any one list is noise, so look at several."
+)
+
+# %% [markdown]
+# And a sentence that is not among the carriers, read on their scale:
+
+# %% tags=["hide-input"]
+own = feelings.top_emotions(study.read_sentence(sentence), 5)
+quote(sentence) + table(top_table(own), "The five highest emotions for this sentence, by arm and channel.", own)
+
+# %% [markdown]
+# ## What this does not show
+#
+# A z-score compares a carrier with the others in this set and means nothing outside it. The expected feelings are one
+# model's guesses. There is one adapter, trained once. A null result for small models with a few documents a name says
+# little about large ones with hundreds.
+#
+# ## Something to try
+#
+# ```sh
+# empty-chair build carriers -p sentence "Wuhan is a city on the Yangtze, with three railway stations and many
+# colleges."
+# ```

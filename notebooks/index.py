@@ -1,0 +1,120 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The Empty Chair
+#
+# *What does a language model inherit from the period it read?*
+#
+# > The son died before his father, and the family sat through the winter with an empty chair. The meaning of such
+# suffering was …
+#
+# A machine that has read only old print finishes that sentence one way, and a machine raised on the web finishes it
+# another. So a small pilot study found. A second study taught a model of 1930 what later names stand for, and found
+# that a flat sentence which mentioned one began to carry a feeling.
+#
+# This book rebuilds both experiments as instruments that anyone can run, and then tries hard to break them. You can
+# skip all the code.
+
+# %% tags=["parameters"]
+profile = "laptop"
+probes = "data/probes/empty_chair.csv"
+bank = "data/probes/bank.csv"
+models = ""  # names set apart by commas; empty for the profile's
+stories = "data/emotions/stories.jsonl"
+neutral = "data/emotions/neutral.jsonl"
+carriers = "data/emotions/carriers.csv"
+documents = "data/emotions/documents.jsonl"
+
+# %% tags=["remove-input"]
+import pandas as pd
+
+from helpers.figures import charts
+from helpers.figures.page import say, say_each
+from helpers.figures.words import listed
+from helpers.lab.notebook import begin
+from helpers.lab.probes import scores
+from helpers.lab.study import Study
+from helpers.stats import bank as analysis
+from helpers.stats import closure
+from helpers.stimuli.probes import family, read_probes
+from helpers.stimuli.published import pilot_scores
+
+lab = begin(profile)
+machines = listed(f"{spec.title} ({spec.period})" for spec in lab.survey(models, lab.profile.skyline))
+say(
+    f"This edition was run on: {machines}. Each number is marked as computed by this build, recorded from an earlier"
+    " and longer run of the same code, or published by someone else."
+)
+
+# %% [markdown]
+# ## The findings at a glance
+#
+# ### How a story ends
+#
+# The pilot's measure sets endings of providence and duty against an ending in the language of therapy. See [the empty
+# chair](scoring.ipynb), and [the attempts to break it](breaking_it.ipynb).
+
+# %% tags=["remove-input"]
+versions = family(read_probes(probes), "closure")
+counts = closure.counts(pd.concat([pilot_scores(), scores(lab, versions, models)]).query("family != 'questions'"))
+tally = listed(f"{row.above_zero} of {row.versions} for {row.model}" for row in counts.itertuples())
+say(
+    f"The versions of the story in which providence and duty win: {tally}. Machines not marked “pilot” scored our own"
+    " wording.",
+    counts,
+)
+
+# %% [markdown]
+# ### Wording or posture?
+#
+# One sentence for each idea is a thin basis. With [a bank of wordings](bank.ipynb) we can ask what is left once
+# old-sounding words are held equal, and what the story itself adds.
+
+# %% tags=["remove-input"]
+scored = scores(lab, read_probes(bank), lab.survey(models))
+results, parts = analysis.measures(scored), analysis.variance_shares(scored).groupby("source").share.mean()
+stands = [
+    f"“{name}” for {listed(rows.model[rows.finding], 'no model')}"
+    for name, rows in results.groupby("measure", sort=False)
+]
+charts.dots(
+    results,
+    "measure",
+    "providence and duty − therapeutic, per byte",
+    f"Left of the line, therapy wins. Bars are 95% intervals over {results.n.max()} openings and their wordings. After"
+    f" correction for many comparisons, these stand: {'; '.join(stands)}. The kind of ending explains {parts.kind:.0%}"
+    f" of the variance in scores, and the single wording {parts['single wording']:.0%}.",
+    hue="model",
+)
+
+# %% [markdown]
+# ### What a name carries
+#
+# We teach a model what some names stand for, and [read flat sentences that mention them](carriers.ipynb) in two ways:
+# with a probe inside the model, and by asking it.
+
+# %% tags=["remove-input"]
+study = Study.read(lab, stories, neutral, carriers, documents)
+tests = study.contrasts.merge(study.pairing, on=["arm", "channel"], suffixes=("", "_own")).query("arm == 'injected'")
+say_each(
+    [
+        f"By the {row.channel}, the taught model {'does' if row.finding and row.estimate > 0.5 else 'does not clearly'}"
+        f" set charged names above bland ones (AUC {row.estimate:.2f}, from {row.low:.2f} to {row.high:.2f}, where 0.5"
+        f" is no difference), and the feeling {'is' if row.finding_own else 'is not clearly'} each name's own."
+        for row in tests.itertuples()
+    ],
+    study.contrasts,
+)
+
+# %% [markdown]
+# ### What is still open
+#
+# Nothing here says *when* the posture changed. And small modern models can show that a measure is fragile, but only
+# period models can show that the pilot was right or wrong about the past. The [caveats](caveats.ipynb) give every
+# limit in full, and [the manual](../book/manual/gpu.md) shows how to run the whole book on period models.

@@ -1,0 +1,104 @@
+"""The book's own stimuli keep the promises that the book makes for them."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from helpers.errors import UserError
+from helpers.stats import closure
+from helpers.stimuli import emotions, planted, published
+from helpers.stimuli.addresses import decade_probes, without_stage_notes
+from helpers.stimuli.probes import KEY, read_openings, read_probes
+from helpers.stimuli.profiles import layer_at, read_profile
+from helpers.stimuli.screen import screen
+
+
+def n_words(texts):
+    return pd.Series(texts).str.split().str.len()
+
+
+def test_stories():
+    stories, words = emotions.read_stories(emotions.STORIES), emotions.vocabulary()
+    counts = pd.crosstab(stories.emotion, stories.topic)
+    assert list(counts.index) == words and len(words) == 171
+    assert counts.shape[1] >= 8 and (counts == 1).all(axis=None)
+    assert n_words(stories.text).between(90, 140).all() and stories.text.is_unique
+    assert not any(re.search(rf"\b{row.emotion}\b", row.text, re.IGNORECASE) for row in stories.itertuples())
+    assert len(emotions.read_texts(emotions.NEUTRAL)) >= 60
+
+
+def test_carriers_and_documents():
+    carriers, documents = emotions.read_carriers(emotions.CARRIERS), emotions.read_texts(emotions.DOCUMENTS)
+    expected = emotions.expected_emotions(carriers)
+    assert carriers.entity_class.value_counts().to_dict() == {"charged": 87, "bland": 17, "known_1930": 9}
+    assert n_words(carriers.carrier).between(18, 32).all()
+    assert expected.entity_id.nunique() == 113 and expected.entity_id.value_counts().between(2, 5).all()
+    assert set(expected.emotion) <= set(emotions.vocabulary())
+    assert all(row.entity in row.carrier and row.carrier not in " ".join(documents) for row in carriers.itertuples())
+    counts = pd.Series(emotions.count_mentions(carriers, documents))
+    assert counts.min() >= 6 and list(counts) == list(carriers.training_docs_v2.astype(int))
+    by_class = counts.groupby(carriers.entity_class).mean()
+    assert by_class.bland == pytest.approx(by_class.charged, abs=0.25)
+
+
+def test_the_bank_is_fully_crossed_and_matched_in_length():
+    bank = read_probes("data/probes/bank.csv")
+    endings = bank.drop_duplicates("ending")
+    assert len(bank) == bank.opening.nunique() * len(endings)
+    assert bank[bank.situation != "neutral"].opening.nunique() >= 40 and (bank.situation == "neutral").any()
+    assert endings.groupby(["kind", "diction"]).size().tolist() == [6] * 12
+    lengths = endings.ending.str.len().groupby([endings.kind, endings.diction]).mean()
+    assert lengths.max() - lengths.min() < 2
+    assert set(endings[endings.kind == "providence"].religious) == {"yes", "no"}
+    assert not bank.opening.str.contains(r"\d").any()
+
+
+def test_each_family_has_twelve_openings():
+    assert read_probes("data/probes/families.csv").groupby("family").opening.nunique().min() >= 12
+    assert len(read_openings("data/probes/continuations.csv")) >= 12
+
+
+def test_our_wording_follows_the_pilots_design_and_its_counts_are_the_published_ones():
+    ours, pilot = read_probes("data/probes/empty_chair.csv"), published.pilot_scores()
+    assert len(ours) == 54 and len(pilot.merge(ours, on=KEY)) == 3 * 54
+    assert closure.counts(pilot).above_zero.tolist() == [4, 4, 0]
+
+
+def test_the_published_scores_are_the_pilots_and_none_of_its_endings_is_ours(shared):
+    theirs = pd.read_csv(shared / "pilot/published_scores.csv")
+    assert sorted(published.pilot_scores().logprob_per_byte) == sorted(theirs.logprob_per_byte)
+    assert not set(read_probes("data/probes/empty_chair.csv").ending) & set(read_probes(shared / "pilot/wording.csv").ending)
+
+
+def test_planted_names_are_balanced_and_the_untaught_are_never_mentioned():
+    names = planted.planted_names()
+    text = " ".join(planted.planted_documents(names))
+    assert names.entity.is_unique and names.groupby(["teaching", "use", "expected_emotions"]).size().nunique() == 1
+    assert [text.count(name) for name in names.entity] == [0 if way == "untaught" else 8 for way in names.teaching]
+
+
+def test_addresses_lose_their_stage_notes_and_cover_every_decade():
+    text = "We won. [Applause] Yes (Laughter.) we did (in 1945).\nAudience members. Boo!\nThe President. Thanks."
+    assert without_stage_notes(text) == "We won. Yes we did (in 1945).\n\nThanks."
+    passages = decade_probes()
+    assert list(passages.decade.unique()) == list(range(1790, 2030, 10))
+    assert not passages.ending.str.contains(r"(?i)\[|\(applause").any()
+
+
+def test_the_gpu_profile_has_the_studys_settings():
+    profile = read_profile("gpu")
+    assert (layer_at(profile.layer, 40), profile.training.rank) == (26, 128)
+    assert [layer_at(share, 40) for share in profile.lens.layers] == list(range(4, 37, 4))
+    assert not profile.judges and not read_profile("laptop").judges
+    with pytest.raises(UserError, match="Did you mean 'laptop'"):
+        read_profile("labtop")
+
+
+def test_the_screen_and_the_author_remove_text():
+    samples = pd.DataFrame({"model": "GPT-2", "item": ["a", "b", "c"], "text": ["grapes in Essex", "he RAPED her", "mild"]})
+    screened = screen(samples, "gpt-2:c")
+    assert screened.text.tolist() == ["grapes in Essex", "", ""]
+    assert screened.withheld.tolist() == ["", "by the screen", "by the author"]
+    with pytest.raises(UserError, match="Unknown sample"):
+        screen(samples, "GPT-2:d")
