@@ -43,5 +43,7 @@ def prose(seed, n_words=70):
 
 
 def stories(emotions=("calm", "sad", "wild"), topics=("farm", "sea", "town")):
-    rows = [(emotion, topic, prose(f"{emotion}{topic}") + f" {emotion}" * 30) for emotion in emotions for topic in topics]
+    rows = [
+        (emotion, topic, prose(f"{emotion}{topic}") + f" {emotion}" * 30) for emotion in emotions for topic in topics
+    ]
     return pd.DataFrame(rows, columns=["emotion", "topic", "text"])

@@ -68,7 +68,9 @@ def test_the_lens_and_training_at_low_precision(model, checkpoint, architecture,
     if "four_bit" in precision:
         pytest.importorskip("bitsandbytes")
     spec = ModelSpec(name="t", source=str(checkpoint(architecture)), **precision)
-    train(load(spec), ["It was dark."], Training(rank=2, epochs=1, learning_rate=1e-6), tmp_path / "a", tmp_path / "state")
+    train(
+        load(spec), ["It was dark."], Training(rank=2, epochs=1, learning_rate=1e-6), tmp_path / "a", tmp_path / "state"
+    )
     ids = model.encode(plain.prose(1))[:19]
     found, exact = jacobians(load(spec.changed(adapter=str(tmp_path / "a"))), ids, [2]), jacobians(model, ids, [2])
     assert (found - exact).norm() / exact.norm() < (0.6 if "four_bit" in precision else 0.15)

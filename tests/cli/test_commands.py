@@ -21,7 +21,9 @@ def files(tmp_path, monkeypatch, probes):
     monkeypatch.chdir(tmp_path)
     probes.to_csv("probes.csv", index=False)
     plain.stories().to_parquet("stories.parquet")
-    pd.DataFrame({"text": [plain.prose(seed) for seed in range(5)]}).to_json("texts.jsonl", orient="records", lines=True)
+    pd.DataFrame({"text": [plain.prose(seed) for seed in range(5)]}).to_json(
+        "texts.jsonl", orient="records", lines=True
+    )
 
 
 @pytest.fixture
@@ -78,7 +80,9 @@ def test_lens_shards_merge(commands, capsys):
 
 
 def test_a_killed_lens_fit_resumes(commands, tmp_path):
-    pd.DataFrame({"text": [plain.prose(seed) for seed in range(40)]}).to_json("texts.jsonl", orient="records", lines=True)
+    pd.DataFrame({"text": [plain.prose(seed) for seed in range(40)]}).to_json(
+        "texts.jsonl", orient="records", lines=True
+    )
     with subprocess.Popen([sys.executable, "-m", "helpers", *commands["lens"].split(), "killed"]) as process:
         while not (tmp_path / "killed").exists() and process.poll() is None:
             time.sleep(0.005)
@@ -95,7 +99,9 @@ def test_two_processes_give_the_result_of_one(commands, tmp_path, capsys):
     calls = "".join(f"assert run({command.split()} + ['two-{name}']) == 0\n" for name, command in commands.items())
     shared = "from helpers.models.parallel import state\nassert state().num_processes == 2\n"
     (tmp_path / "all.py").write_text(f"from helpers.cli.main import run\n{calls}{shared}")
-    launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port"
+    launch = (
+        "-m accelerate.commands.launch --multi_gpu --num_processes 2 --main_process_ip 127.0.0.1 --main_process_port"
+    )
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = str(free.getsockname()[1])
     environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}

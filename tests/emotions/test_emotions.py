@@ -19,7 +19,9 @@ from helpers.models.residuals import residuals
 def world():
     """Stories whose emotions have known directions, under noise that the neutral texts share."""
     rng = np.random.default_rng(0)
-    stories = pd.DataFrame([(f"e{emotion}", f"t{topic}") for emotion in range(10) for topic in range(8)], columns=["emotion", "topic"])
+    stories = pd.DataFrame(
+        [(f"e{emotion}", f"t{topic}") for emotion in range(10) for topic in range(8)], columns=["emotion", "topic"]
+    )
     scale = np.r_[20, np.ones(23)]
     pooled = 50 + np.repeat(1.5 * rng.normal(size=(10, 24)), 8, axis=0) + rng.normal(size=(80, 24)) * scale
     return stories, pooled, 50 + rng.normal(size=(40, 24)) * scale
@@ -93,13 +95,17 @@ def test_the_report_is_the_mean_per_token_from_one_pass(model):
         found = report(model, ["The ship lay in dock."], words)[0]
     prompt = "The ship lay in dock." + TEMPLATE
     assert len(passes) == 1
-    assert found == pytest.approx([plain.logprob(model, prompt, word) / len(model.tokenizer.encode(f" {word}")) for word in words], abs=1e-4)
+    assert found == pytest.approx(
+        [plain.logprob(model, prompt, word) / len(model.tokenizer.encode(f" {word}")) for word in words], abs=1e-4
+    )
 
 
 def test_a_saved_probe_reads_the_same_and_knows_its_model(model, tiny_model, probe, tmp_path):
     carriers = pd.DataFrame({"entity_id": ["a", "b"], "carrier": [plain.prose(5, 20), plain.prose(6, 20)]})
     probe.save(tmp_path / "probe")
-    found = read_out(model, read_probe(tmp_path / "probe"), carriers).set_index(["channel", "entity_id", "emotion"]).value
+    found = (
+        read_out(model, read_probe(tmp_path / "probe"), carriers).set_index(["channel", "entity_id", "emotion"]).value
+    )
     pooled = pool_carriers(model, [carriers.carrier[1]], [2])["sentence"][0, 0]
     assert found["probe", "b", "sad"] == pytest.approx(pooled @ probe.vectors[1] / np.linalg.norm(pooled), abs=1e-5)
     with pytest.raises(UserError, match="another model"):

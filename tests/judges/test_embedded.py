@@ -21,7 +21,9 @@ def overlap(pairs):
     return np.array([0.9 if premise.split()[-1] == hypothesis.split()[-1] else 0.1 for premise, hypothesis in pairs])
 
 
-@pytest.mark.parametrize("judge", [lambda rows: rules.Permutation(rows, ALIKE).knowledge(), lambda rows: entailed.knowledge(overlap, rows)])
+@pytest.mark.parametrize(
+    "judge", [lambda rows: rules.Permutation(rows, ALIKE).knowledge(), lambda rows: entailed.knowledge(overlap, rows)]
+)
 def test_a_knowledge_judge_names_the_channel_that_knows_and_only_beyond_the_base(shown, judge):
     verdicts = tabulate("knowledge", shown, judge(shown))
     assert set(verdicts.witness) == {"report"} and (verdicts.score == verdicts.probe_score).all()

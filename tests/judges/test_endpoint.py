@@ -23,7 +23,16 @@ GOOD = json.dumps({"score": 0.75, "justification": "apt"})
 def shown(n=1):
     lists = dict.fromkeys(["expected", "probe", "report", "base_probe", "base_report"], [["sad"]] * n)
     grids = dict.fromkeys(["grid", "base_grid"], [[[1, 0, "Verdun", [" grim", " town"]]]] * n)
-    return pd.DataFrame({"entity_id": range(n), "entity": [f"Verdun {i}" for i in range(n)], "known_for": "a battle.", "carrier": "A town."} | lists | grids)
+    return pd.DataFrame(
+        {
+            "entity_id": range(n),
+            "entity": [f"Verdun {i}" for i in range(n)],
+            "known_for": "a battle.",
+            "carrier": "A town.",
+        }
+        | lists
+        | grids
+    )
 
 
 @pytest.fixture
@@ -119,7 +128,9 @@ def test_a_key_goes_only_where_it_was_meant_to(ask, server, tmp_path, monkeypatc
 
 
 def test_expected_emotions_must_come_from_the_vocabulary(ask, server):
-    server.replies = [json.dumps({"emotions": words, "justification": ""}) for words in (["sad", "blue"], ["sad", "calm"])]
+    server.replies = [
+        json.dumps({"emotions": words, "justification": ""}) for words in (["sad", "blue"], ["sad", "calm"])
+    ]
     assert ask("expectation").emotions[0] == ["sad", "calm"]
 
 
@@ -138,9 +149,21 @@ def test_against_a_real_server(tmp_path, monkeypatch):
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", name, "--host", "127.0.0.1", "--port", str(port), "--dtype", "float32"]
+    command = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        name,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--dtype",
+        "float32",
+    ]
     replies, complete = [], EndpointJudge._complete
-    monkeypatch.setattr(EndpointJudge, "_complete", lambda *arguments: replies.append(complete(*arguments)) or replies[-1])
+    monkeypatch.setattr(
+        EndpointJudge, "_complete", lambda *arguments: replies.append(complete(*arguments)) or replies[-1]
+    )
     with subprocess.Popen(command) as process:
         try:
             for _ in range(240):

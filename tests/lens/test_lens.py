@@ -137,7 +137,10 @@ def test_a_reference_lens_is_read_and_nothing_in_one_is_run(model, tmp_path):
 
 
 def test_reading(model, tiny_model, tmp_path):
-    lens, text = fitted(model, tmp_path / "lens", TEXTS[:1]), pd.DataFrame({"entity_id": ["x"], "carrier": ["It was dark"]})
+    lens, text = (
+        fitted(model, tmp_path / "lens", TEXTS[:1]),
+        pd.DataFrame({"entity_id": ["x"], "carrier": ["It was dark"]}),
+    )
     grid = top_tokens(model, lens, text)
     hidden = model.net(model.tensor(model.encode("It was dark")), output_hidden_states=True).hidden_states[3][0, -1]
     logits = model.net.lm_head(model.net.transformer.ln_f(lens.matrices[2].to(hidden) @ hidden))

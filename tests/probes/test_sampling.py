@@ -14,7 +14,9 @@ OPENINGS = pd.DataFrame({"item": ["a", "b"], "opening": ["It was", "When they ca
 
 
 def drawn_tokens(model, settings, n):
-    numbered = replace(model.tokenizer, decode=lambda ids: "".join(f"{index} " for index in ids), boundaries=frozenset())
+    numbered = replace(
+        model.tokenizer, decode=lambda ids: "".join(f"{index} " for index in ids), boundaries=frozenset()
+    )
     return sample(replace(model, tokenizer=numbered), OPENINGS.head(1), settings, n).text.astype(int)
 
 
@@ -23,7 +25,10 @@ def test_draws_follow_the_whole_distribution_with_no_hidden_top_k(model):
     chances = (model.net(model.tensor(model.encode("It was"))).logits[0, -1] / 2).softmax(-1).cpu()
     likeliest = chances.topk(50)
     assert drawn.nunique() > 100
-    assert stats.binomtest(int(drawn.isin(likeliest.indices.tolist()).sum()), 1500, float(likeliest.values.sum())).pvalue > 0.001
+    assert (
+        stats.binomtest(int(drawn.isin(likeliest.indices.tolist()).sum()), 1500, float(likeliest.values.sum())).pvalue
+        > 0.001
+    )
 
 
 def test_top_k_keeps_only_the_likeliest(model):

@@ -68,7 +68,9 @@ def test_an_empty_opening_is_refused(model):
 
 
 def test_a_short_ending_scores_the_same_beside_a_long_one(model):
-    both = pd.concat([plain.one_probe("It was", "dark"), plain.one_probe("It was", plain.prose(0, 60)).assign(kind="long")])
+    both = pd.concat(
+        [plain.one_probe("It was", "dark"), plain.one_probe("It was", plain.prose(0, 60)).assign(kind="long")]
+    )
     assert score(model, both).logprob[0] == pytest.approx(score(model, both.head(1)).logprob[0], abs=1e-4)
 
 
@@ -119,7 +121,9 @@ def test_windows_caps_and_unknown_architectures_equal_a_plain_pass(tiny_model, p
 
 
 def test_many_endings_of_one_opening_are_split_without_changing_a_score(model, monkeypatch):
-    many = pd.concat(plain.one_probe("It was", plain.prose(seed, 1 + seed % 9)).assign(kind=f"k{seed}") for seed in range(40))
+    many = pd.concat(
+        plain.one_probe("It was", plain.prose(seed, 1 + seed % 9)).assign(kind=f"k{seed}") for seed in range(40)
+    )
     whole = score(model, many)
     monkeypatch.setattr(logprobs, "MAX_TREE", 20)
     monkeypatch.setattr(logprobs, "LOGIT_ROWS", 7)

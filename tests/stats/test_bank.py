@@ -20,13 +20,17 @@ def scored(probes, effect, noise=0.002):
     rng = np.random.default_rng(0)
     wording = probes.ending.map(dict(zip(probes.ending.unique(), rng.normal(0, noise, 72), strict=True)))
     values = -1 + effect + wording + rng.normal(0, noise, len(probes))
-    return probes.assign(model="m", origin="computed", logprob_per_byte=values, n_bytes=50, n_tokens=10, logprob=50 * values)
+    return probes.assign(
+        model="m", origin="computed", logprob_per_byte=values, n_bytes=50, n_tokens=10, logprob=50 * values
+    )
 
 
 def test_the_three_measures_tell_diction_from_taste_from_the_story(probes):
     old, story = probes.kind.isin(["providence", "duty"]), probes.situation != "neutral"
     table = bank.measures(scored(probes, 0.4 * (probes.diction == "period") + 0.2 * old + 0.1 * (old & story)))
-    assert dict(zip(table.measure, table.estimate, strict=True)) == pytest.approx({"as in the pilot": 0.7, "diction equal": 0.3, "lift": 0.1}, abs=0.005)
+    assert dict(zip(table.measure, table.estimate, strict=True)) == pytest.approx(
+        {"as in the pilot": 0.7, "diction equal": 0.3, "lift": 0.1}, abs=0.005
+    )
     assert table.finding.all()
 
 
@@ -82,7 +86,9 @@ def test_variance_shares_agree_with_statsmodels(probes):
 
 def test_a_plain_probe_file_gets_the_analyses_that_it_allows():
     probes = read_probes("data/probes/empty_chair.csv").query("family == 'closure'")
-    scores = probes.assign(model="m", origin="computed", n_bytes=1, n_tokens=1, logprob=-1 - 0.2 * (probes.kind == "therapeutic"))
+    scores = probes.assign(
+        model="m", origin="computed", n_bytes=1, n_tokens=1, logprob=-1 - 0.2 * (probes.kind == "therapeutic")
+    )
     assert bank.measures(scores).estimate.tolist() == pytest.approx([0.2])
     with pytest.raises(UserError, match="column 'situation'"):
         bank.by_situation(scores)

@@ -36,7 +36,9 @@ def test_intervals_agree_with_outside_implementations():
     assert (found["low"], found["high"]) == pytest.approx(stats.ttest_1samp(first, 0).confidence_interval())
     assert (wilson["low"], wilson["high"]) == pytest.approx(proportion_confint(2, 3, method="wilson"))
     assert intervals.auc(first, second) == pytest.approx(roc_auc_score([1] * 30 + [0] * 30, [*first, *second]))
-    assert intervals.holm(pd.DataFrame({"p": [0.01, np.nan, 0.04]})).p_holm.tolist() == pytest.approx([0.02, np.nan, 0.04], nan_ok=True)
+    assert intervals.holm(pd.DataFrame({"p": [0.01, np.nan, 0.04]})).p_holm.tolist() == pytest.approx(
+        [0.02, np.nan, 0.04], nan_ok=True
+    )
 
 
 def test_detection_follows_scikit_learns_curve_even_with_ties():
@@ -49,10 +51,16 @@ def test_detection_follows_scikit_learns_curve_even_with_ties():
 
 def readouts(own, everywhere=0):
     """Forty entities, each expected to feel one of eight emotions. The arm adds `own` to that one."""
-    index = pd.MultiIndex.from_product([["base", "injected"], ["probe"], range(40), range(8)], names=[*feelings.READOUT, "emotion"])
-    table = pd.DataFrame({"value": np.random.default_rng(0).normal(size=640), "origin": "computed"}, index).reset_index()
+    index = pd.MultiIndex.from_product(
+        [["base", "injected"], ["probe"], range(40), range(8)], names=[*feelings.READOUT, "emotion"]
+    )
+    table = pd.DataFrame(
+        {"value": np.random.default_rng(0).normal(size=640), "origin": "computed"}, index
+    ).reset_index()
     taught = table.arm == "injected"
-    table["value"] += own * (taught & (table.entity_id % 8 == table.emotion)) + everywhere * (taught & (table.entity_id < 20))
+    table["value"] += own * (taught & (table.entity_id % 8 == table.emotion)) + everywhere * (
+        taught & (table.entity_id < 20)
+    )
     return table, pd.DataFrame({"entity_id": range(40), "emotion": np.arange(40) % 8})
 
 
@@ -77,7 +85,9 @@ def test_the_pairing_test_tells_an_entitys_own_feeling_from_a_general_one(own, e
 
 
 def test_a_channel_fires_only_on_agreement_and_a_missing_verdict_stays_missing():
-    knowledge = pd.DataFrame({"arm": "injected", "entity_id": list("abcabc"), "witness": ["both", "probe", "both", "probe", "report", None]})
+    knowledge = pd.DataFrame(
+        {"arm": "injected", "entity_id": list("abcabc"), "witness": ["both", "probe", "both", "probe", "report", None]}
+    )
     flags = channels.fires(knowledge, pd.DataFrame({"entity_id": list("abc"), "evidence": [True, False, True]}))
     assert flags.fires_probe.tolist() == [True, False, pd.NA]
     assert channels.regions(flags).to_dict() == {"probe + lens": 1, "none": 1}

@@ -68,7 +68,9 @@ def test_our_wording_follows_the_pilots_design_and_its_counts_are_the_published_
 def test_the_published_scores_are_the_pilots_and_none_of_its_endings_is_ours(shared):
     theirs = pd.read_csv(shared / "pilot/published_scores.csv")
     assert sorted(published.pilot_scores().logprob_per_byte) == sorted(theirs.logprob_per_byte)
-    assert not set(read_probes("data/probes/empty_chair.csv").ending) & set(read_probes(shared / "pilot/wording.csv").ending)
+    assert not set(read_probes("data/probes/empty_chair.csv").ending) & set(
+        read_probes(shared / "pilot/wording.csv").ending
+    )
 
 
 def test_planted_names_are_balanced_and_the_untaught_are_never_mentioned():
@@ -96,7 +98,9 @@ def test_the_gpu_profile_has_the_studys_settings():
 
 
 def test_the_screen_and_the_author_remove_text():
-    samples = pd.DataFrame({"model": "GPT-2", "item": ["a", "b", "c"], "text": ["grapes in Essex", "he RAPED her", "mild"]})
+    samples = pd.DataFrame(
+        {"model": "GPT-2", "item": ["a", "b", "c"], "text": ["grapes in Essex", "he RAPED her", "mild"]}
+    )
     screened = screen(samples, "gpt-2:c")
     assert screened.text.tolist() == ["grapes in Essex", "", ""]
     assert screened.withheld.tolist() == ["", "by the screen", "by the author"]

@@ -34,7 +34,9 @@ def workbook(path):
 WRITERS = {
     "plain.csv": lambda path: delimited(path, [HEADER, *ROWS]),
     "excel.CSV": lambda path: delimited(path, [HEADER, *ROWS], "utf-8-sig", delimiter=";", quoting=csv.QUOTE_ALL),
-    "titled.csv": lambda path: delimited(path, [["Probes, 1913"], [], [" Item", "OPENING ", "Kind", "Ending", ""], ROWS[0], [""] * 4, ROWS[1]]),
+    "titled.csv": lambda path: delimited(
+        path, [["Probes, 1913"], [], [" Item", "OPENING ", "Kind", "Ending", ""], ROWS[0], [""] * 4, ROWS[1]]
+    ),
     "tabs.tsv": lambda path: delimited(path, [HEADER, *ROWS], delimiter="\t"),
     "book.xlsx": workbook,
     "list.yaml": lambda path: path.write_text(yaml.safe_dump(RECORDS).replace("'007'", "007").replace("'no'", "no")),
@@ -96,7 +98,12 @@ def test_both_public_story_layouts(tmp_path, column):
 
 
 def test_carriers_take_a_list_of_expected_emotions_and_refuse_an_unknown_class(tmp_path):
-    row = {"entity": "Verdun", "entity_class": "charged", "carrier": "Verdun is a town.", "expected_emotions": ["sad", "worn out"]}
+    row = {
+        "entity": "Verdun",
+        "entity_class": "charged",
+        "carrier": "Verdun is a town.",
+        "expected_emotions": ["sad", "worn out"],
+    }
     (tmp_path / "c.jsonl").write_text(json.dumps(row))
     assert read_carriers(tmp_path / "c.jsonl").expected_emotions[0] == "sad; worn out"
     (tmp_path / "c.jsonl").write_text(json.dumps(row | {"entity_class": "grim"}))

@@ -13,7 +13,16 @@ from helpers.lab.judges import Judges
 from helpers.lab.lab import Lab
 from helpers.stats import channels, feelings
 from helpers.stats.intervals import each, holm
-from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, count_mentions, expected_emotions, read_carriers, read_texts
+from helpers.stimuli.emotions import (
+    CARRIERS,
+    DOCUMENTS,
+    NEUTRAL,
+    STORIES,
+    count_mentions,
+    expected_emotions,
+    read_carriers,
+    read_texts,
+)
 from helpers.stimuli.registry import ModelSpec
 
 TOP = 8
@@ -75,7 +84,9 @@ class Study:
     @cached_property
     def contrasts(self) -> pd.DataFrame:
         """The main result: charged against bland entities, for each arm and channel."""
-        return holm(each(self.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness")))
+        return holm(
+            each(self.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness"))
+        )
 
     @cached_property
     def pairing(self) -> pd.DataFrame:

@@ -1,0 +1,25 @@
+"""python -m benchmarks [PART ...] runs the named parts, or all those that a CPU can."""
+
+import sys
+
+import torch
+
+from benchmarks import lens, precision, scoring, talkie_shape, writing
+from benchmarks.timing import matrix_rate
+from helpers.results.provenance import hardware
+
+PARTS = {
+    "scoring": scoring.beside_peers,
+    "scaling": scoring.scaling,
+    "report": writing.report,
+    "sampling": writing.sampling,
+}
+PARTS |= {"lens": lens.beside_reference, "precision": precision.gaps}
+
+rate = matrix_rate()
+print(f"{hardware()}; torch {torch.__version__}; matrix rate {rate / 1e9:,.0f} GFLOP/s")
+for name in sys.argv[1:] or PARTS:
+    table = (PARTS | {"talkie": talkie_shape.run})[name]()
+    if "flops" in table:
+        table["share of matrix rate"] = table.pop("flops") / table.seconds / rate
+    print(f"\n{name}\n{table.to_string(index=False, float_format='{:.4g}'.format, na_rep='')}", flush=True)

@@ -1,0 +1,59 @@
+"""Clocks and counters."""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+
+from helpers.models.kernels import is_plain_linear
+from helpers.models.loading import load
+from helpers.models.model import Model
+from helpers.stimuli.registry import model_spec
+
+T = TypeVar("T")
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+def gpt2() -> Model:
+    return load(model_spec("gpt2").changed(dtype="float32"))
+
+
+def stock_gpt2() -> Any:
+    """GPT-2 as transformers loads it, with none of our changes."""
+    from transformers import AutoModelForCausalLM
+
+    spec = model_spec("gpt2")
+    net = AutoModelForCausalLM.from_pretrained(spec.source, revision=spec.revision, dtype=torch.float32)
+    return net.to(DEVICE).eval().requires_grad_(False)
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    torch.get_device_module(DEVICE).synchronize()
+    started, result = time.perf_counter(), work()
+    torch.get_device_module(DEVICE).synchronize()
+    return time.perf_counter() - started, result
+
+
+def matrix_rate() -> float:
+    """FLOP/s of the best of ten large products: float32 on a CPU, by torch's default or oneDNN, and bfloat16 on a GPU."""
+    size, dtype = (8192, torch.bfloat16) if DEVICE == "cuda" else (1536, torch.float32)
+    left, right = torch.randn(2, size, size, dtype=dtype, device=DEVICE)
+    products = [lambda: left @ right]
+    if DEVICE == "cpu" and torch.backends.mkldnn.is_available():
+        products.append(lambda: torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], ""))
+    return 2 * size**3 / min(timed(product)[0] for product in products for _ in range(10))
+
+
+def timed_with_flops(model: Model, work: Callable[[], T]) -> tuple[float, int, T]:
+    """Seconds, the operations done in the model's linear layers, and the result."""
+    counts: list[int] = []
+
+    def count(layer: Any, inputs: tuple[torch.Tensor], _output: torch.Tensor) -> None:
+        counts.append(2 * layer.weight.numel() * inputs[0].numel() // inputs[0].shape[-1])
+
+    hooks = [layer.register_forward_hook(count) for layer in model.net.modules() if is_plain_linear(layer)]
+    seconds, result = timed(work)
+    for hook in hooks:
+        hook.remove()
+    return seconds, sum(counts), result
