@@ -1,0 +1,153 @@
+"""The whole gpu profile, with tiny random checkpoints under the real models' names and a slice of the stimuli."""
+
+import json
+import re
+import shutil
+
+import books
+import nbformat
+import pandas as pd
+import plain
+import pytest
+import tiny
+import transformers
+
+from helpers.cli.main import run
+from helpers.errors import UserError
+from helpers.publish.build import build
+from helpers.stimuli.planted import FEELINGS
+
+pytestmark = pytest.mark.slow
+SHAPES = {
+    "talkie-1930": ("talkie", {"num_hidden_layers": 40}),
+    "talkie-web": ("talkie", {"num_hidden_layers": 40, "seed": 1}),
+    "gpt1900": ("gpt1900", {}),
+    "distilgpt2": ("gpt2", {}),
+    "gpt2": ("gpt2", {"seed": 1}),
+    "gpt2-medium": ("gpt2", {"seed": 2}),
+}
+
+
+def slice_stimuli(data):
+    def keep(name, choose):
+        path = data / name
+        if path.suffix == ".csv":
+            choose(pd.read_csv(path, dtype=str)).to_csv(path, index=False)
+        else:
+            choose(pd.read_json(path, lines=True)).to_json(path, orient="records", lines=True)
+
+    words = [*FEELINGS, "sad", "tired"]
+    expected = [f"{first}; {second}" for first, second in zip(words[:8], words[1:], strict=False)]
+    keep("emotions/stories.jsonl", lambda rows: rows[rows.emotion.isin(words)].groupby("emotion").head(3))
+    keep("emotions/neutral.jsonl", lambda rows: rows.head(4))
+    keep("emotions/documents.jsonl", lambda rows: rows.head(8))
+    keep(
+        "emotions/carriers.csv",
+        lambda rows: rows.groupby("entity_class").head(3).assign(expected_emotions=[*expected, ""]),
+    )
+    keep("probes/bank.csv", lambda rows: rows[rows["item"].str.contains(r"-0[12]-[1245]-")])
+    keep("probes/families.csv", lambda rows: rows[rows["item"].str.contains(r"-0[123]")])
+    keep("probes/continuations.csv", lambda rows: rows.head(2))
+    keep("probes/dating.csv", lambda rows: rows[rows.index // 4 % 8 == 0])
+    keep("probes/hidden_words.csv", lambda rows: rows.head(4))
+
+
+def tiny_entailment(folder, tokenizer):
+    labels = {"contradiction": 0, "neutral": 1, "entailment": 2}
+    config = transformers.BertConfig(
+        vocab_size=tiny.VOCABULARY,
+        intermediate_size=32,
+        label2id=labels,
+        id2label=dict(enumerate(labels)),
+        **tiny.SHAPE,
+    )
+    transformers.BertForSequenceClassification(config).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(tokenizer, pad_token=tiny.END).save_pretrained(folder)
+    return str(folder)
+
+
+def tiny_book(folder, weights):
+    book = books.skeleton(folder, "emotions", "probes", "published", "outside", "plans")
+    for part in ("book", "notebooks"):
+        shutil.copytree(books.ROOT / part, book / part, dirs_exist_ok=True)
+    shutil.copy(books.ROOT / "_toc.yml", book)
+    slice_stimuli(book / "data")
+
+    def point_at_tiny(registry):
+        for name, (architecture, config) in SHAPES.items():
+            registry["models"][name] |= {
+                "source": str(tiny.make(architecture, weights / name, **config)),
+                "revision": None,
+                "parameters": None,
+            }
+
+    def shorten(profile):
+        profile["lens"] |= {"max_prompts": 2, "max_tokens": 24}
+        profile["planted_training"] |= {"epochs": 1, "batch": 128}
+        profile |= {
+            "n_continuations": 2,
+            "n_simulations": 50,
+            "entailment": tiny_entailment(weights / "nli", weights / "gpt2"),
+        }
+
+    books.edit_yaml(book / "data/models.yml", point_at_tiny)
+    books.edit_yaml(book / "data/profiles/gpu.yml", shorten)
+    return book
+
+
+def test_the_profile_builds_and_its_results_render_without_the_weights(tmp_path, monkeypatch):
+    book = tiny_book(tmp_path / "runner", tmp_path / "weights")
+    monkeypatch.chdir(book)
+    monkeypatch.delenv("EMPTY_CHAIR_RESULTS")
+    site = build(profile="gpu")
+    assert "The book reads layer 26" in (site / "notebooks/emotion_vectors.html").read_text()
+    assert '<th scope="col">36</th>' in (site / "notebooks/lens.html").read_text()
+    assert {json.loads(file.read_text())["r"] for file in book.glob(".results/*/adapter_config.json")} == {128}
+
+    assert run(["emotions", "export", "--profile", "gpu", "--out", "rows"]) == 0
+    rows = pd.read_json("rows/rows.jsonl", lines=True)
+    assert len(rows) == 18 and len(rows.probe_z_arm[0]) == len(
+        json.loads((book / "rows/emotions_order.json").read_text())
+    )
+    assert rows.fires_jlens.isna().tolist() == (rows.arm == "web").tolist()
+
+    laptop = tmp_path / "laptop"
+    shutil.copytree(book, laptop, ignore=shutil.ignore_patterns("_build", "activations-*", "lens.safetensors"))
+    for name in set(SHAPES) - {"distilgpt2"} | {"nli"}:
+        shutil.rmtree(tmp_path / "weights" / name)
+    monkeypatch.chdir(laptop)
+    with pytest.raises(UserError, match="talkie-1930"):
+        build(profile="gpu")
+    carried = build(profile="gpu", stored_only=True)
+    assert "The book reads layer 26" in (carried / "notebooks/emotion_vectors.html").read_text()
+
+
+def test_the_first_chapters_run_on_any_probes_and_keep_a_withheld_sample_out(tmp_path, monkeypatch):
+    book = tiny_book(tmp_path / "book", tmp_path / "weights")
+    monkeypatch.chdir(book)
+    monkeypatch.setenv("EMPTY_CHAIR_RESULTS", str(book / ".results"))
+    hostile = "<script>alert(1)</script> ```{include} x``` $\\frac$"
+    mine = pd.concat(
+        [
+            plain.one_probe("It was so, and", hostile).assign(kind="<b>$x$"),
+            plain.one_probe("It was so, and", "all was well"),
+        ]
+    )
+    mine.to_csv("mine.csv", index=False)
+    chapters = ["scoring", "breaking_it", "short_questions", "free_writing", "caveats"]
+    site = build(chapters, parameters={"probes": "mine.csv", "models": "gpt2,gpt1900", "withhold": "it"})
+    published = "".join(
+        file.read_text() for file in (book / "_build").rglob("*") if file.suffix in (".html", ".ipynb", ".js")
+    )
+    assert (
+        "&lt;script&gt;alert(1)" in (site / "notebooks/scoring.html").read_text()
+        and "<script>alert(1)" not in published
+    )
+    assert "Withheld: 2 of 2" in published
+    texts = [
+        text
+        for file in book.glob(".results/samples-*/table.parquet")
+        for text in pd.read_parquet(file).query("n_tokens == 50").text
+    ]
+    words = [max(re.findall(r"[a-z ]+", text), key=len) for text in texts]
+    assert len(words) == 2 and all(len(stretch) > 8 and stretch not in published for stretch in words)

@@ -1,0 +1,56 @@
+"""A sample of the recorded results, measured again."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from helpers.emotions import readouts
+from helpers.lab import emotions, lenses
+from helpers.lab.lab import Lab
+from helpers.lab.probes import scores
+from helpers.lab.recorded import outside
+from helpers.lab.study import Study
+from helpers.lens.reading import top_tokens
+from helpers.probes.scoring import score
+from helpers.project import root
+from helpers.results.store import open_entry
+from helpers.stats.closure import contrast
+from helpers.stimuli.probes import KEY, read_probes
+
+
+@pytest.fixture
+def lab():
+    """A lab that fails where a recorded result is missing, and does not start on an hour's work."""
+    lab = Lab()
+    lab.store = replace(lab.store, stored_only=True)
+    return lab
+
+
+def test_every_recorded_result_is_whole():
+    folders = [*(root() / "data/recorded").iterdir(), *(root() / "data/outside").iterdir()]
+    assert len(folders) > 10 and all(open_entry(folder, "recorded") for folder in folders)
+
+
+def test_the_banks_scores(lab, gpt2):
+    sample = scores(lab, read_probes("data/probes/bank.csv"), "gpt2").sample(12, random_state=0)
+    assert np.allclose(score(gpt2, sample).logprob_per_byte, sample.logprob_per_byte, atol=1e-4)
+
+
+def test_the_rerun_of_the_pilot_and_its_control(shared, gpt2):
+    chair = read_probes(shared / "pilot/wording.csv").head(6)
+    recorded = outside("pilot-rerun").merge(chair[KEY])
+    for control, probes, measure in [("story", chair, -0.30), ("It was", chair.assign(opening="It was"), -0.34)]:
+        rows = recorded[recorded.control == control]
+        assert np.allclose(score(gpt2, probes).logprob_per_byte, rows.logprob_per_byte, atol=1e-4)
+        assert contrast(rows).estimate[0] == pytest.approx(measure, abs=0.005)
+
+
+def test_the_injected_arms_readouts_and_lens_grid(lab):
+    study = Study.read(lab)
+    carrier, spec = study.carriers.head(1), study.arms["injected"]
+    again = readouts.read_out(lab.model(spec), emotions.probe(lab, spec, study.fitting), carrier)
+    both = again.merge(study.readouts[study.readouts.arm == "injected"], on=["channel", "entity_id", "emotion"])
+    assert len(both) == 3 * 171 and np.allclose(both.value_x, both.value_y, atol=2e-3)
+    grid = top_tokens(lab.model(spec), lenses.lens(lab, spec), carrier)
+    assert np.mean(grid.top.str[0] == study.grids["injected"].top.str[0][: len(grid)]) > 0.98

@@ -1,0 +1,101 @@
+import subprocess
+import sys
+
+import books
+import jupytext
+import papermill
+import pytest
+
+from helpers.errors import UserError
+from helpers.publish import build as building
+from helpers.publish.build import build
+from helpers.publish.chapters import Chapter
+from helpers.publish.inputs import fingerprint
+from helpers.publish.record import record
+
+HOSTILE = "<img src=x onerror=alert(1)> ```{include} /etc/hostname\n``` {sub}`x` [a](b)"
+MEASURE = """
+import sys, pathlib, pandas as pd
+from helpers.figures.page import say
+from helpers.lab.notebook import begin
+text = pathlib.Path(words).read_text()
+table = begin(profile).store.table("length", {"text": text}, lambda: pd.DataFrame({"n": [len(text)]}))
+print("a progress bar", file=sys.stderr)
+with pathlib.Path.cwd().with_name("runs").open("a") as runs: runs.write("x")
+"""
+
+
+@pytest.fixture
+def book(tmp_path, monkeypatch):
+    folder = books.skeleton(tmp_path / "book")
+    (tmp_path / "words.txt").write_text(HOSTILE)
+    parameters = "profile = 'laptop'\nwords = '../words.txt'\nfail = False"
+    books.write_chapter(folder, "one", parameters, MEASURE, "assert not fail, 'as asked'", "say(text, table)")
+    books.write_chapter(folder, "two", "profile = 'laptop'", "1 + 1")
+    books.write_contents(folder, "one", "two")
+    monkeypatch.chdir(folder)
+    monkeypatch.setattr(building, "_preflight", lambda due: None)
+    return folder
+
+
+def test_a_book_is_built_reused_and_kept_through_a_failure(book, tmp_path, monkeypatch):
+    given = {"words": str(tmp_path / "words.txt")}
+    site = build(["one"], parameters=given)
+    page = (site / "notebooks/one.html").read_text()
+    everything = "".join(file.read_text() for file in site.rglob("*") if file.suffix in (".html", ".ipynb"))
+    assert "&lt;img src=x" in page and "<img src=x" not in page and "{include} /etc/hostname" in page
+    assert "a progress bar" not in page and str(tmp_path) not in everything and "papermill" not in everything
+    assert "has not been run" in (site / "notebooks/two.html").read_text()
+
+    with pytest.raises(UserError, match=r"Chapter one failed in code cell 4 \(assert not fail.*as asked"):
+        build(["one"], parameters=given | {"fail": "true"})
+    assert (site / "notebooks/one.html").read_text() == page
+
+    pages = []
+    monkeypatch.setattr(building, "build_site", lambda _root, found, _html: pages.append(found))
+    site.rename(site.with_name("previous"))  # as after a kill between the two renames
+    build(["one"], parameters=given)
+    assert (tmp_path / "runs").read_text() == "xx" and (site / "notebooks/one.html").is_file()
+
+    assert [name.split("-")[0] for name in record(0)[0]] == ["length"]
+    build(["two"])
+    assert {chapter.name: bool(file) for chapter, file in pages[-1].items()} == {"one": False, "two": True}
+
+
+def test_any_changed_input_changes_the_fingerprint(book, tmp_path):
+    def now(**parameters):
+        return fingerprint(Chapter(book / "notebooks/one.ipynb"), parameters)
+
+    seen = [now(), now(fail=True)]
+    assert now() == seen[0]
+    for path in (tmp_path / "words.txt", book / "data/screen.txt"):
+        path.write_text("changed")
+        seen.append(now())
+    assert len(set(seen)) == 4
+
+
+def test_a_warning_fails_the_build_and_leaves_no_site(book):
+    (book / "book/page.md").write_text("# Page\n\n[nowhere](absent.md)")
+    (book / "_toc.yml").write_text("format: jb-book\nroot: book/page")
+    with pytest.raises(UserError, match="(?s)did not build.*absent"):
+        build()
+    assert not (book / "_build/html").exists()
+
+
+def test_plain_papermill_refuses_a_misspelt_parameter(book):
+    with pytest.raises(papermill.PapermillExecutionError, match="'wrods'. Did you mean 'words'"):
+        papermill.execute_notebook("notebooks/one.ipynb", None, {"wrods": "x"}, progress_bar=False)
+
+
+def test_a_pair_out_of_step_is_refused(book):
+    jupytext.write(jupytext.read("notebooks/two.ipynb"), "notebooks/one.py", fmt="py:percent")
+    with pytest.raises(UserError, match="jupytext --sync"):
+        build(["one"])
+
+
+@pytest.mark.slow
+def test_two_builds_at_once_leave_one_whole_site(book):
+    builds = [subprocess.Popen([sys.executable, "-m", "helpers", "build"]) for _ in range(2)]
+    assert [process.wait(300) for process in builds] == [0, 0]
+    assert (book.parent / "runs").read_text() == "x"
+    assert sorted(path.name for path in (book / "_build").iterdir() if path.name != ".lock") == ["executed", "html"]
