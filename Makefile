@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test lint bench setup
+.PHONY: book test test-site test-slow lint bench setup
 
 book: setup
 	$(BIN)/empty-chair build
 
 test: setup
 	$(BIN)/pytest
+
+test-site: book
+	$(BIN)/pytest -m site
+
+test-slow: setup
+	$(BIN)/pytest -m slow
 
 lint: setup
 	$(BIN)/ruff check .

@@ -82,6 +82,7 @@ def tiny_book(folder, weights):
             }
 
     def shorten(profile):
+        profile["dtype"] = "float32"  # most CPUs take a hundred times as long over bfloat16
         profile["lens"] |= {"max_prompts": 2, "max_tokens": 24}
         profile["planted_training"] |= {"epochs": 1, "batch": 128}
         profile |= {
