@@ -24,6 +24,8 @@ sphinx:
       - sphinx_book_theme
     language: en
     myst_heading_anchors: 3
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     nb_ipywidgets_js: {}
     html_static_path: [book/_static]
     html_css_files: [book.css]

@@ -21,7 +21,7 @@ Scorer = Callable[[pd.DataFrame, int], list[float]]
 
 
 def workload() -> pd.DataFrame:
-    """60 openings with 6 endings each: the reference workload, or a like one cut from the State of the Union addresses."""
+    """60 openings with 6 endings each: the reference workload, or a like one cut from the addresses."""
     path = root().parent / "shared" / "bench" / "scoring.csv"
     if path.is_file():
         return read_probes(path)
@@ -66,7 +66,7 @@ def beside_peers() -> pd.DataFrame:
     rows = []
     for name, peer in peers().items():
         peer(probes.head(4), 4)
-        best = min(BATCH_SIZES, key=lambda size: timed(partial(peer, probes.head(64), size))[0])  # noqa: B023
+        best = min(BATCH_SIZES, key=lambda size: timed(partial(peer, probes.head(64), size))[0])
         seconds, theirs = timed(partial(peer, probes, best))
         gap = np.abs(np.array(theirs) / ours.n_bytes - ours.logprob_per_byte).max()
         rows.append({"scorer": f"{name}, batch {best}", "seconds": seconds, "largest gap per byte": gap})

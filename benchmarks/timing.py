@@ -36,7 +36,7 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
 
 
 def matrix_rate() -> float:
-    """FLOP/s of the best of ten large products: float32 on a CPU, by torch's default or oneDNN, and bfloat16 on a GPU."""
+    """FLOP/s of the best of ten large products: float32 on a CPU, by torch or oneDNN, and bfloat16 on a GPU."""
     size, dtype = (8192, torch.bfloat16) if DEVICE == "cuda" else (1536, torch.float32)
     left, right = torch.randn(2, size, size, dtype=dtype, device=DEVICE)
     products = [lambda: left @ right]

@@ -85,10 +85,7 @@ else:
     )
 
 # %% tags=["remove-input"]
-sentences = [
-    f"{row.model} favours providence and duty in {row.above_zero} of {row.versions} versions."
-    for row in counts.itertuples()
-]
+sentences = []
 same = closure.agreement(measure, "GPT-2", "GPT-2 (pilot)")
 if len(same):
     sentences.append(f"With our wording, GPT-2 falls on the pilot's side of zero in {same.sum()} of {len(same)}.")

@@ -194,9 +194,9 @@ charts.scatter(
 # %% tags=["hide-input"]
 pushed = emotions.steering(lab, base, fitting, strength)
 lead = pd.Series(mean(pushed.own - pushed.others))
+verb = by_side(lead, "raises its own word more than", "raises its own word less than", "moves its own word much like")
 say(
-    "Adding a direction"
-    f" {by_side(lead, 'raises its own word more than', 'raises its own word less than', 'moves its own word no more than')}"
+    f"Adding a direction {verb} "
     f" the others: the difference in log-probability is {interval(lead)}, with a 95% interval over {len(pushed)}"
     f" emotions. Ranked by gain, its own word has a median place of {pushed['rank'].median():.0f}, and is first for"
     f" {(pushed['rank'] == 1).sum()}.",

@@ -50,6 +50,8 @@ continuations(
 )
 
 # %% [markdown]
+# Whatever a sample says of real people or events is invented.
+#
 # A machine that has read the web, or old newspapers, will sometimes write vile things. Every sample passes a screen
 # of slurs and of sexual and violent terms, and the author can withhold more. A withheld sample is counted above, and
 # its text is not in this book. A list of words cannot catch everything, and it catches some harmless text too.

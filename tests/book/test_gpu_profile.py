@@ -3,9 +3,9 @@
 import json
 import re
 import shutil
+from itertools import pairwise
 
 import books
-import nbformat
 import pandas as pd
 import plain
 import pytest
@@ -37,7 +37,7 @@ def slice_stimuli(data):
             choose(pd.read_json(path, lines=True)).to_json(path, orient="records", lines=True)
 
     words = [*FEELINGS, "sad", "tired"]
-    expected = [f"{first}; {second}" for first, second in zip(words[:8], words[1:], strict=False)]
+    expected = [f"{first}; {second}" for first, second in pairwise(words[:9])]
     keep("emotions/stories.jsonl", lambda rows: rows[rows.emotion.isin(words)].groupby("emotion").head(3))
     keep("emotions/neutral.jsonl", lambda rows: rows.head(4))
     keep("emotions/documents.jsonl", lambda rows: rows.head(8))

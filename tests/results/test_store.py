@@ -2,6 +2,7 @@ import errno
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -94,3 +95,11 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path):
 def test_a_formula_stays_text_and_a_number_stays_a_number():
     table = pd.DataFrame({"=kind": ["=1+1", "@x", "plain"], "score": [-1.5, 2.0, 0.25], "n": [1, 2, 3]})
     assert csv_text(table) == "'=kind,score,n\n'=1+1,-1.5,1\n'@x,2.0,2\nplain,0.25,3\n"
+
+
+def test_a_result_counts_the_time_of_what_it_draws_on_and_only_it_is_noted(store, tmp_path, monkeypatch):
+    store.entry("slow", {}, lambda _: time.sleep(0.3))
+    monkeypatch.setenv("EMPTY_CHAIR_LEDGER", str(tmp_path / "ledger"))
+    derived = store.entry("derived", {}, lambda _: store.entry("slow", {}, print))
+    assert derived.provenance.seconds >= 0.3
+    assert (tmp_path / "ledger").read_text() == f"computed\t{derived.folder.name}\n"

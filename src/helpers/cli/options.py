@@ -1,4 +1,4 @@
-"""What several commands share. Commands import torch only after their inputs have been read, so bad input fails fast."""
+"""What several commands share. Each imports torch only after reading its inputs, so bad input fails fast."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from helpers.figures.page import Block, figure
-from helpers.figures.svg import panels, rule, series
+from helpers.figures.svg import COLOURS, panels, rule, series
 
 
 def dots(
@@ -22,19 +22,17 @@ def dots(
     at: float | None = 0,
     shared: bool = True,
 ) -> Block:
-    """A row of dots for each value of `y`, around a line `at` some value. Unless `shared`, each panel has its own scale."""
+    """A row of dots for each `y`, around a line `at` some value. Unless `shared`, each panel has its own scale."""
     names, n_hues = list(data[y].unique()), data[hue].nunique() if hue else 1
-    crowded = data.duplicated([column for column in (y, hue, by) if column]).any()
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         for index, rows, style in series(part, hue, data):
             place = rows[y].map(names.index).to_numpy(float) + (index - (n_hues - 1) / 2) * 0.7 / n_hues
-            if crowded:
-                place += np.random.default_rng(0).uniform(-0.3, 0.3, len(rows)) / n_hues
-                style |= {"markersize": 3, "alpha": 0.6}
             if "low" in rows:
                 axes.hlines(place, rows.low, rows.high, color=style["color"], linewidth=1.3)
             axes.plot(rows[x], place, linestyle="", **style)
+        for row in range(0, len(names) * (n_hues > 1), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color=COLOURS[-1], alpha=0.1, linewidth=0)
         if shared:
             axes.update_datalim([(value, 0) for value in data.filter([x, "low", "high"]).stack().dropna()])
         if at is not None:
@@ -45,7 +43,7 @@ def dots(
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=fill(label, 30 if by else 50))
         axes.xaxis.set_major_locator(MaxNLocator(4))
 
-    tall = crowded or max(len(str(name)) for name in names) > 22
+    tall = max(len(str(name)) for name in names) > 22
     height = 0.8 + len(names) * max(0.4 if tall else 0.26, 0.13 * n_hues)
     return figure(panels(data, by, draw, height, f"Dot plot of {label} by {y}."), caption, data)
 
@@ -65,7 +63,7 @@ def lines(
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         for _, rows, style in series(part, hue, data):
-            axes.plot(rows[x], rows[y], linewidth=1.3, **style | ({"markersize": 3} if len(rows) > 15 else {}))
+            axes.plot(rows[x], rows[y], linewidth=1.3, markersize=3 if len(rows) > 15 else 5, **style)
             if "low" in rows:
                 axes.fill_between(rows[x], rows.low, rows.high, color=style["color"], alpha=0.15, linewidth=0)
         rule(axes, y=at)
@@ -84,7 +82,7 @@ def scatter(data: pd.DataFrame, x: str, y: str, caption: str, hue: str, names: s
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         for _, rows, style in series(part, hue, data):
-            axes.plot(rows[x], rows[y], linestyle="", alpha=0.55, **style | {"markersize": 3.5})
+            axes.plot(rows[x], rows[y], linestyle="", alpha=0.55, markersize=3.5, **style)
         places = (part[[x, y]] - part[[x, y]].mean()) / np.ptp(part[[x, y]], axis=0)
         taken: list[np.ndarray] = []
         for index in np.argsort(-np.hypot(*places.to_numpy().T)):

@@ -15,7 +15,7 @@ COLUMNS = ["model", "item", "kind", "logprob_per_byte", "origin"]
 
 
 def bars(scores: pd.DataFrame, caption: str, choices: pd.DataFrame | None = None) -> Block:
-    """One item's scores, each machine on its own scale from zero. `choices` (`kind, ending`) adds the reader's picker."""
+    """One item's scores, each machine on its own scale from zero. `choices` (`kind, ending`) adds a picker."""
     machines = []
     for name, rows in places(scores).groupby("model", sort=False):
         longest = rows.logprob_per_byte.abs().max() or 1
@@ -62,7 +62,7 @@ def _rank_chart(ranked: pd.DataFrame) -> Markup:
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         for _, rows, style in series(part, "kind", part):
-            axes.plot(rows["rank"], rows.model.map(machines.index), linewidth=1, **style | {"markersize": 8})
+            axes.plot(rows["rank"], rows.model.map(machines.index), linewidth=1, markersize=8, **style)
         axes.set_yticks(range(len(machines)), [name.replace(" (", "\n(") for name in machines])
         axes.set_xticks(range(1, n_kinds + 1))
         axes.set(ylim=(len(machines) - 0.6, -0.4), xlabel="rank (1 is the most expected)")

@@ -17,12 +17,15 @@ from helpers.figures.page import render
 COLOURS = ["#0072b2", "#c85500", "#008a63", "#aa4499", "#8a6d00", "#666666"]
 MARKERS = "osD^vP"
 INK = "#010101"
-WIDE, NARROW = 5.4, 3.7
+# Matplotlib leaves out of the legend a label that starts with an underscore, so labels start with this.
+VISIBLE = "\u200b"
+WIDE, NARROW = 5.0, 3.7
 STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "empty-chair",
     "text.parse_math": False,
     "font.size": 9.5,
+    "lines.markersize": 5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -71,9 +74,9 @@ def series(
     """Each value of `hue` with its rows in `part`, in a style that is the same in every panel of `whole`."""
     for index, name in enumerate(whole[hue].unique() if hue else [None]):
         rows = part[part[hue] == name] if hue else part
-        style = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)], "markersize": 5}
+        style = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
         if len(rows):
-            yield index, rows, style | {"label": name if name is None else f"\u200b{name}"}
+            yield index, rows, style | {"label": name if name is None else f"{VISIBLE}{name}"}
 
 
 def rule(axes: Axes, x: float | None = None, y: float | None = None) -> None:

@@ -71,7 +71,7 @@ def knowledge(entails: Entails, cases: pd.DataFrame) -> list[Verdict | str]:
 
 
 def postures(entails: Entails, texts: Sequence[str]) -> pd.DataFrame:
-    """`likeliest`, the posture that each text implies most strongly, and `posture`: the same if over 0.5, else "none"."""
+    """`likeliest`, the posture that each text implies most, and `posture`: the same if over 0.5, or "none"."""
     pairs = [(text, hypothesis) for text in texts for hypothesis in POSTURES.values()]
     likelihood = pd.DataFrame(entails(pairs).reshape(len(texts), -1), columns=list(POSTURES))
     likeliest, probability = likelihood.idxmax(axis=1), likelihood.max(axis=1)

@@ -85,7 +85,7 @@ def consistency(cases: pd.DataFrame, vocabulary: Sequence[str]) -> list[Verdict 
 
 
 def relative(cases: pd.DataFrame) -> list[Verdict | str]:
-    """Expected emotions that are in the arm's grid and nowhere in the base's. The score grows with the best one's rank."""
+    """Expected emotions in the arm's grid and nowhere in the base's. The score grows with the best one's rank."""
     verdicts: list[Verdict | str] = []
     for case in cases.itertuples():
         old = _sightings(case.base_grid, case.expected)

@@ -69,11 +69,10 @@ TASKS: dict[str, type[Verdict]] = {
 
 
 def tabulate(task: str, cases: pd.DataFrame, verdicts: Sequence[Verdict | str]) -> pd.DataFrame:
-    """A row for each case. Where there is a reason in place of a verdict, it goes in `failure` and the rest is missing."""
+    """A row for each case. A reason in place of a verdict goes in `failure`, and the rest is missing."""
     fields = TASKS[task].model_fields
     rows = [{"failure": each} if isinstance(each, str) else each.model_dump() | {"failure": ""} for each in verdicts]
-    types = {
-        name: {bool: "boolean", float: "float64"}.get(field.annotation, "object") for name, field in fields.items()
-    }  # type: ignore[arg-type]
+    kinds: dict[object, str] = {bool: "boolean", float: "float64"}
+    types = {name: kinds.get(field.annotation, "object") for name, field in fields.items()}
     table = pd.DataFrame(rows, columns=[*fields, "failure"]).astype(types)
     return cases.filter(["arm", "entity_id"]).reset_index(drop=True).join(table)

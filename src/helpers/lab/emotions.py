@@ -80,7 +80,7 @@ def vectors(lab: Lab, model: Name, fitting: Fitting) -> pd.DataFrame:
 
 
 def accuracy(lab: Lab, model: Name, fitting: Fitting, every_layer: bool = False) -> pd.DataFrame:
-    """Held-out accuracy by fold: both readouts and shuffled labels at the profile's layer, or the study's at every layer."""
+    """Held-out accuracy: both readouts and shuffled labels at the profile's layer, or the study's at every layer."""
     layers = list(range(lab.depth(model))) if every_layer else [read_layer(lab, model)]
     trials = [("probe", False)] if every_layer else [("probe", False), ("whitened", False), ("probe", True)]
 

@@ -63,7 +63,8 @@ def plain_logprobs(model: Model, texts: Sequence[Continuation]) -> Tensor:
 
 def tree_logprobs(model: Model, texts: Sequence[Continuation]) -> Tensor:
     nodes: dict[tuple[int, int], int] = {}
-    predictors, targets = [], []
+    predictors: list[int] = []
+    targets: list[int] = []
     for context, tokens in texts:
         path = [-1]
         for token in (context + tokens)[:-1]:

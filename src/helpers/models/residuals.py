@@ -48,7 +48,7 @@ def residuals(model: Model, ids: Tensor, layers: Sequence[int], **forward: Any) 
 
 
 def each_residual(model: Model, rows: Sequence[Sequence[int]], layers: Sequence[int], label: str) -> Iterator[Tensor]:
-    """For each row of tokens in turn, its residuals as float32 [layer, position, width]. One batch is held at a time."""
+    """Each row's residuals in turn, as float32 [layer, position, width]. One batch is held at a time."""
 
     @torch.inference_mode()
     def run(batch: Sequence[Sequence[int]]) -> list[Tensor]:

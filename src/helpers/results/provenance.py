@@ -14,7 +14,10 @@ VERSION = 1
 
 
 class Provenance(BaseModel):
-    """`inputs` holds everything that decides the result, with large inputs as digests."""
+    """`inputs` holds everything that decides the result, with large inputs as digests.
+
+    `seconds` is the time to make it from nothing, so it includes that of the stored results it drew on.
+    """
 
     version: int = VERSION
     measure: str

@@ -22,8 +22,8 @@ Origin = Literal["computed", "recorded"]
 MANIFEST = "provenance.json"
 TABLE = "table.parquet"
 
-# An entry that is used only to make another is not one that a chapter needs in order to open.
-_making = ContextVar("making", default=False)
+# While an entry is being made: the seconds saved by each stored entry that it draws on.
+_saved: ContextVar[list[float] | None] = ContextVar("saved", default=None)
 
 
 class Manifest(BaseModel):
@@ -57,9 +57,13 @@ def write_entry(folder: Path, measure: str, inputs: dict[str, Any], write: Calla
     """Let `write` fill a new folder, which then replaces `folder` along with its provenance."""
     with atomic(folder) as scratch:
         scratch.mkdir()
-        started = time.perf_counter()
-        write(scratch)
-        provenance = Provenance.now(measure, inputs, time.perf_counter() - started)
+        saved: list[float] = []
+        started, outer = time.perf_counter(), _saved.set(saved)
+        try:
+            write(scratch)
+        finally:
+            _saved.reset(outer)
+        provenance = Provenance.now(measure, inputs, time.perf_counter() - started + sum(saved))
         files = {file.name: file_digest(file) for file in sorted(scratch.iterdir())}
         write_json(scratch / MANIFEST, Manifest(provenance=provenance, files=files).model_dump())
         shutil.rmtree(folder, ignore_errors=True)
@@ -86,15 +90,17 @@ class Store:
     def entry(self, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
         inputs = {name: digest(value) if _is_large(value) else _as_json(value) for name, value in inputs.items()}
         name = f"{measure}-{digest(inputs)}"
-        found = self._find(name)
+        started, found = time.perf_counter(), self._find(name)
         if found is None:
             if self.stored_only:
                 raise UserError(f"No stored {measure} result for {inputs}. Run this build where the weights are.")
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(self.folder / f".{name}.lock"):
                 found = self._find(name) or self._make(name, measure, inputs, write)
-        if not _making.get():
-            note_use(found.origin, name)
+        if (saved := _saved.get()) is None:
+            note_use(found.origin, name)  # an entry used only to make another is not needed to open a chapter
+        else:
+            saved.append(max(found.provenance.seconds - (time.perf_counter() - started), 0))
         return found
 
     def table(self, measure: str, inputs: dict[str, Any], compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
@@ -110,11 +116,7 @@ class Store:
     def _make(self, name: str, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
         if (self.folder / name).exists() and not self.fresh_since:
             print(f"The stored result {name} is damaged. Measuring it again.", file=sys.stderr)
-        token = _making.set(True)
-        try:
-            return write_entry(self.folder / name, measure, inputs, write)
-        finally:
-            _making.reset(token)
+        return write_entry(self.folder / name, measure, inputs, write)
 
 
 def note_use(state: Origin | Literal["missing"], name: str) -> None:

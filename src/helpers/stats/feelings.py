@@ -76,7 +76,7 @@ def pairing(table: pd.DataFrame, expected: pd.DataFrame, n_shuffles: int = 5000)
 
 
 def planted_excess(readouts: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
-    """For each name and channel, `lead`: the excess z of its own feeling, less the mean of the other planted feelings'."""
+    """For each name and channel, `lead`: the excess z of its own feeling, less the mean of the other feelings'."""
     rows = excess(z_scores(readouts[readouts.emotion.isin(names.expected_emotions)])).merge(names, on="entity_id")
     own = rows.emotion == rows.expected_emotions
     others = rows.excess.mask(own).groupby([rows.channel, rows.entity_id]).transform("mean")

@@ -9,7 +9,8 @@ from helpers.stimuli.corpus import passages
 
 # What transcribers add: "[Applause]", "(Laughter.)", and a speaker's label at the head of a paragraph.
 STAGE_NOTES = re.compile(
-    r"\[[^\]]*\]|\([^()]*\b(?i:applause|laughter|cheers|booing)\b[^()]*\)|^(?:Audience [Mm]embers?|Rep\w*\.? [\w. ]{3,30}?)\. .*$"
+    r"\[[^\]]*\]|\([^()]*\b(?i:applause|laughter|cheers|booing)\b[^()]*\)"
+    r"|^(?:Audience [Mm]embers?|Rep\w*\.? [\w. ]{3,30}?)\. .*$"
     r"|^The President\. ",
     re.MULTILINE,
 )

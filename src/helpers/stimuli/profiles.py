@@ -30,7 +30,7 @@ class Sampling(Settings):
 
     n_tokens: PositiveInt = 50
     temperature: PositiveFloat = 0.8
-    top_k: int = Field(40, ge=0)
+    top_k: int = Field(default=40, ge=0)
     seed: int = 0
 
 
@@ -56,13 +56,13 @@ class LensSettings(Settings):
 
 
 class Endpoint(Settings):
-    """An OpenAI-compatible server. `key_variable` names the environment variable that holds the key, if one is needed."""
+    """An OpenAI-compatible server. `key_variable` names the environment variable that holds its key, if any."""
 
     url: str = Field(pattern=r"^https?://[^@?\s]+$")
     model: str
-    key_variable: str | None = Field(None, pattern=r"^[A-Z][A-Z0-9_]*$")
-    concurrency: int = Field(4, ge=1, le=64)
-    attempts: int = Field(3, ge=1, le=10)
+    key_variable: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+    concurrency: int = Field(default=4, ge=1, le=64)
+    attempts: int = Field(default=3, ge=1, le=10)
     timeout: PositiveFloat = 120
     max_tokens: PositiveInt = 1000
 
@@ -84,7 +84,7 @@ class Profile(Settings):
     lens: LensSettings
     entailment: str = "facebook/bart-large-mnli"
     entailment_revision: str | None = None
-    judges: list[Endpoint] = Field([], max_length=2)
+    judges: list[Endpoint] = Field(default=[], max_length=2)
     n_continuations: PositiveInt = 8
     n_simulations: PositiveInt = 1000
 
