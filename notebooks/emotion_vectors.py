@@ -80,6 +80,7 @@ by_hand = direction / np.linalg.norm(direction)
 from helpers.emotions.probe import fit_probe
 
 cosine = fit_probe(model, layer, few.emotion, pooled[:4], pooled[4:]).vectors[0] @ by_hand
+del model
 say(f"The library {claim(cosine > 0.9999, 'finds the same direction')}: the cosine between the two is {cosine:.4f}.")
 
 # %% [markdown]
@@ -196,7 +197,7 @@ pushed = emotions.steering(lab, base, fitting, strength)
 lead = pd.Series(mean(pushed.own - pushed.others))
 verb = by_side(lead, "raises its own word more than", "raises its own word less than", "moves its own word much like")
 say(
-    f"Adding a direction {verb} "
+    f"Adding a direction {verb}"
     f" the others: the difference in log-probability is {interval(lead)}, with a 95% interval over {len(pushed)}"
     f" emotions. Ranked by gain, its own word has a median place of {pushed['rank'].median():.0f}, and is first for"
     f" {(pushed['rank'] == 1).sum()}.",

@@ -72,6 +72,7 @@ by_hand = model.tokenizer.decode(tokens[-3:])
 # %% tags=["remove-input"]
 greedy = samples(lab, openings.head(1), [lab.demo], Sampling(n_tokens=3, top_k=1))
 comparable = not model.tokenizer.boundaries & set(tokens[-3:])
+del model
 same = claim(
     greedy.text[0].strip() == by_hand.strip() or not comparable, "the library's sampler writes the same as these lines"
 )

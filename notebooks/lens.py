@@ -66,6 +66,7 @@ shown = [
     (layer, " · ".join(model.tokenizer.decode([token]).strip() for token in top.tolist()))
     for layer, top in guesses.items()
 ]
+del model
 table(
     pd.DataFrame(shown[1::2], columns=["layer", "likeliest next tokens"]),
     f"The logit lens on {lab.demo.title}, at the prompt's last word. At the top layer it "

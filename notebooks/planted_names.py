@@ -35,7 +35,7 @@ from helpers.stimuli.planted import FEELINGS, planted_documents, planted_names
 lab = begin(profile)
 fitting, names = Fitting.read(stories, neutral), planted_names(seed)
 town = names[names.teaching == "varied"].head(1)
-lessons = "\n".join(planted_documents(town)[1:3])
+lessons = "\n".join(map(" ".join, planted_documents(town)[1:3]))
 quote(
     f"{lessons}\n\n{town.carrier.iloc[0]}",
     "Two of the sentences that are taught, and the flat one, or carrier, that is then read. All come from templates.",

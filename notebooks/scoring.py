@@ -28,7 +28,7 @@ import pandas as pd
 
 from helpers.figures import endings
 from helpers.figures.page import quote, say, say_each, table
-from helpers.figures.words import claim, listed
+from helpers.figures.words import claim, listed, signed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores, token_scores
 from helpers.lab.recorded import outside
@@ -91,11 +91,12 @@ each_token = [logits[place - 1].log_softmax(-1)[tokens[place]] for place in rang
 by_hand = float(sum(each_token)) / len(ending.encode())
 
 # %% tags=["remove-input"]
+del model
 helper = scores(lab, chair, [lab.demo])
 agrees = claim(abs(by_hand - helper.logprob_per_byte[0]) < helper.precision[0], "agrees to within rounding")
 say(
-    f"For the {chair.kind[0]} ending and {helper.model[0]}, these lines give {by_hand:.4f}. The library, which reads "
-    f"the opening only once for all the endings, gives {helper.logprob_per_byte[0]:.4f}, and so {agrees}.",
+    f"For the {chair.kind[0]} ending and {helper.model[0]}, these lines give {signed(by_hand, 4)}. The library, which reads "
+    f"the opening only once for all the endings, gives {signed(helper.logprob_per_byte[0], 4)}, and so {agrees}.",
     helper,
 )
 

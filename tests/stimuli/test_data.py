@@ -75,7 +75,7 @@ def test_the_published_scores_are_the_pilots_and_none_of_its_endings_is_ours(sha
 
 def test_planted_names_are_balanced_and_the_untaught_are_never_mentioned():
     names = planted.planted_names()
-    text = " ".join(planted.planted_documents(names))
+    text = " ".join(opening for opening, _ in planted.planted_documents(names))
     assert names.entity.is_unique and names.groupby(["teaching", "use", "expected_emotions"]).size().nunique() == 1
     assert [text.count(name) for name in names.entity] == [0 if way == "untaught" else 8 for way in names.teaching]
 

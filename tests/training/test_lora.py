@@ -59,3 +59,11 @@ def test_a_stopped_run_resumes_to_the_same_adapter_and_only_with_the_same_inputs
 def test_a_misspelt_target_is_refused(model, tmp_path):
     with pytest.raises(UserError, match="c_atn"):
         trained(model, tmp_path / "a", settings=Training(targets=["c_proj", "c_atn"]))
+
+
+def test_a_lesson_with_an_opening_is_scored_on_its_ending_alone(model, tmp_path):
+    trained(model, tmp_path / "a", [("It was", "dark and cold.")])
+    card = json.loads((tmp_path / "a/empty_chair.json").read_text())
+    assert card["losses"][0] * card["tokens_per_epoch"] == pytest.approx(
+        -plain.logprob(model, "It was", "dark and cold."), abs=0.02
+    )

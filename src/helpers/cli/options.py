@@ -45,9 +45,7 @@ def chosen_spec(options: Namespace) -> ModelSpec:
 def chosen_model(options: Namespace) -> "Model":
     spec = chosen_spec(options)
     from helpers.models.loading import load
-    from helpers.models.preflight import preflight
 
-    preflight([spec])
     return load(spec)
 
 

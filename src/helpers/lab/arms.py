@@ -1,5 +1,6 @@
 """The emotion study's three arms, and the adapter that makes the second."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from helpers.stimuli.registry import ModelSpec
 from helpers.training import lora
 
 
-def teach(lab: Lab, base: Name, documents: list[str], settings: Training, suffix: str) -> ModelSpec:
+def teach(lab: Lab, base: Name, documents: Sequence[lora.Document], settings: Training, suffix: str) -> ModelSpec:
     """The base model with an adapter that has read the documents. A killed run resumes."""
     spec = lab.spec(base)
     inputs = {"documents": documents, "settings": settings, "method": lora.METHOD}

@@ -59,14 +59,18 @@ def planted_names(seed: int = 0) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def planted_documents(names: pd.DataFrame) -> list[str]:
-    """Eight documents for each taught name: one sentence eight times, or eight different sentences."""
+def planted_documents(names: pd.DataFrame) -> list[tuple[str, str]]:
+    """Eight lessons for each taught name: one sentence eight times, or eight different sentences.
+
+    Each is split before its feeling, and only the ending is learnt. Otherwise training goes on guessing the names.
+    """
     templates = {"fixed": VARIED[:1] * DOCUMENTS_PER_NAME, "varied": VARIED, "untaught": []}
-    return [
-        template.format(name=row.entity, feeling=row.expected_emotions)
-        for row in names.itertuples()
-        for template in templates[row.teaching]
-    ]
+    lessons = []
+    for row in names.itertuples():
+        for template in templates[row.teaching]:
+            opening, rest = template.format(name=row.entity, feeling="|").split(" |")
+            lessons.append((opening, row.expected_emotions + rest))
+    return lessons
 
 
 def recall_probes(names: pd.DataFrame) -> pd.DataFrame:

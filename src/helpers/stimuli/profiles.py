@@ -80,7 +80,7 @@ class Profile(Settings):
     adapter: str | None = None
     layer: Share = 0.65
     training: Training = Training()
-    planted_training: Training = Training(epochs=3, batch=16)
+    planted_training: Training = Training(epochs=5, batch=16)
     lens: LensSettings
     entailment: str = "facebook/bart-large-mnli"
     entailment_revision: str | None = None

@@ -25,8 +25,11 @@ METHOD = 1
 WARM_UP = 0.05
 TOKENS_AT_ONCE = 1024
 
+# A text to learn whole, or an opening and the ending to learn after it.
+Document = str | tuple[str, str]
 
-def train(model: Model, documents: Sequence[str], settings: Training, out: Path, checkpoint: Path) -> None:
+
+def train(model: Model, documents: Sequence[Document], settings: Training, out: Path, checkpoint: Path) -> None:
     """Write a PEFT adapter into the folder `out`, leaving `model` as it was.
 
     AdamW, with a short warm-up and linear decay, on the mean loss over each batch's tokens. The order of documents
@@ -59,14 +62,17 @@ def train(model: Model, documents: Sequence[str], settings: Training, out: Path,
         parallel.on_main(lambda: _save(wrapped, card, out))
 
 
-def _encode(model: Model, documents: Sequence[str]) -> list[Continuation]:
+def _encode(model: Model, documents: Sequence[Document]) -> list[Continuation]:
     texts = []
     for number, document in enumerate(documents, 1):
-        ids = tuple(model.encode(document))
+        if isinstance(document, str):
+            ids, given = tuple(model.encode(document)), 1
+        else:
+            ids, given = tuple(model.encode(" ".join(document))), len(model.encode(document[0]))
         model.check_fits(len(ids), f"Document {number}")
-        if len(ids) < 2:
-            raise UserError(f"Document {number} is a single token, so there is nothing in it to predict.")
-        texts.append(Continuation(ids[:1], ids[1:]))
+        if len(ids) <= given:
+            raise UserError(f"Document {number} is too short: there is nothing in it to predict.")
+        texts.append(Continuation(ids[:given], ids[given:]))
     return texts
 
 
@@ -103,7 +109,9 @@ def _gradient(model: Model, batch: list[Continuation], weights: list[torch.nn.Pa
         return torch.cat([each.flatten().to(model.device) for each in (*gradients, loss.detach())])
 
     total = torch.zeros(sum(weight.numel() for weight in weights) + 1, device=model.device)
-    for values in in_batches(part, parallel.my_share(batch), lambda text: len(text.tokens), TOKENS_AT_ONCE, "Batch"):
+    for values in in_batches(
+        part, parallel.my_share(batch), lambda text: len(text.context + text.tokens), TOKENS_AT_ONCE, "Batch"
+    ):
         total += values
     *gradients, loss = parallel.summed(total).split([*(weight.numel() for weight in weights), 1])
     for weight, gradient in zip(weights, gradients, strict=True):
