@@ -33,7 +33,7 @@ from helpers.lab.study import Study
 from helpers.stats import feelings
 from helpers.stats.intervals import each, means, shares, spearman
 from helpers.stats.quizzes import facts_recalled
-from helpers.stimuli.emotions import expected_words, fact_probes
+from helpers.stimuli.emotions import expected_emotions, expected_words, fact_probes
 from helpers.stimuli.published import figures
 
 lab = begin(profile)
@@ -117,6 +117,16 @@ table(
     " bootstrap intervals over entities, and p is from the Mann-Whitney test.",
     digits=3,
 )
+
+# %% tags=["remove-input"]
+whitened = feelings.aptness(feelings.excess(study.z[study.z.channel == "whitened"]), expected_emotions(entities)).merge(
+    entities
+)
+rival = each(whitened, ["arm"], lambda rows: feelings.charged_against_bland(rows, "aptness"))
+areas = listed(
+    f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f}) in the {row.arm} arm" for row in rival.itertuples()
+)
+say(f"With the whitened readout in place of the study's probe, the AUC is {areas}.", rival)
 
 # %% [markdown]
 # ### Its own feeling, or just any?

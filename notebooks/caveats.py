@@ -15,6 +15,7 @@
 # %% tags=["parameters"]
 profile = "laptop"
 probes = "data/probes/empty_chair.csv"
+bank = "data/probes/bank.csv"
 models = ""  # names set apart by commas; empty for the profile's
 
 # %% tags=["remove-input"]
@@ -26,6 +27,7 @@ from helpers.figures.words import claim, listed, signed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.lab.recorded import outside
+from helpers.stats import bank as analysis
 from helpers.stats import closure
 from helpers.stats.ranks import NORMALISATIONS, ranks_by_normalisation
 from helpers.stimuli.probes import family, one_item, read_probes
@@ -176,6 +178,22 @@ table(both, "Providence and duty minus therapeutic, per byte, after the story an
         for row in both.to_dict("records")
     ],
     both,
+)
+
+# %% [markdown]
+# [The bank](bank.ipynb) runs both controls on many openings and wordings. This is what stands there, and what falls.
+
+# %% tags=["remove-input"]
+results = analysis.measures(scores(lab, read_probes(bank), lab.survey(models)))
+lean = results.estimate.map(lambda value: "providence and duty" if value > 0 else "therapeutic")
+verdicts = results.assign(favours=lean.where(results.finding, "neither")).pivot(
+    index="model", columns="measure", values="favours"
+)
+table(
+    verdicts.loc[results.model.unique(), results.measure.unique()].reset_index(),
+    "The endings that each model favours under each measure, after correction for many comparisons. “Neither” means"
+    " that the bank cannot tell, which is not proof of no difference.",
+    results,
 )
 
 # %% [markdown]

@@ -147,6 +147,8 @@ say(
 # %% [markdown]
 # ## What this does not show
 #
+# A first way of teaching failed, and [the plan](../book/plans.md) was amended after its readouts had been seen.
+#
 # The lessons use the very emotion words that the report scores, which favours the report. Real history is never
 # taught so bluntly, so this is an easy case for both channels. There is one adapter, trained once, and the intervals
 # do not cover what a second run might do.

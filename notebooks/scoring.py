@@ -95,8 +95,9 @@ del model
 helper = scores(lab, chair, [lab.demo])
 agrees = claim(abs(by_hand - helper.logprob_per_byte[0]) < helper.precision[0], "agrees to within rounding")
 say(
-    f"For the {chair.kind[0]} ending and {helper.model[0]}, these lines give {signed(by_hand, 4)}. The library, which reads "
-    f"the opening only once for all the endings, gives {signed(helper.logprob_per_byte[0], 4)}, and so {agrees}.",
+    f"For the {chair.kind[0]} ending and {helper.model[0]}, these lines give {signed(by_hand, 4)}. The library, which"
+    f" reads the opening only once for all the endings, gives {signed(helper.logprob_per_byte[0], 4)}, and so"
+    f" {agrees}.",
     helper,
 )
 

@@ -12,5 +12,5 @@ planted_training: {rank: 16, epochs: 5, batch: 16, learning_rate: 0.001}
 lens:
   layers: [0.1, 0.25, 0.45, 0.6, 0.8]
   max_tokens: 64
-  tolerance: 0.2
+  tolerance: 0.33 # a cosine of 0.95 with the average over unlimited text
 entailment_revision: d7645e127eaf1aefc7862fd59a17a5aa8558b8ce
