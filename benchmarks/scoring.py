@@ -52,8 +52,8 @@ def peers() -> dict[str, Scorer]:
 
     def minicons(probes: pd.DataFrame, batch: int) -> list[float]:
         parts = [probes[first : first + batch] for first in range(0, len(probes), batch)]
-        total = partial(mini.conditional_score, reduction=lambda values: values.sum().item())
-        return [value for part in parts for value in total(list(start + part.opening), list(part.ending))]
+        total = partial(mini.conditional_score, bos_token=True, reduction=lambda values: values.sum().item())
+        return [value for part in parts for value in total(list(part.opening), list(part.ending))]
 
     return {"lm-eval": lm_eval, "minicons": minicons}
 

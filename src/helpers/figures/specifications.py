@@ -22,12 +22,14 @@ def curve(specifications: pd.DataFrame, caption: str) -> Block:
             axes.plot(places[here], rows.estimate[here], MARKERS[side], color=COLOURS[side], markersize=3.5)
         rule(axes, y=0)
         axes.set(xticks=[], ylabel="standard errors", xlim=(-1, len(part)))
-        key = axes.inset_axes((0, -1.3, 1, 1.25), sharex=axes)
+        halves = axes.figure.add_gridspec(2, 1)
+        axes.set_subplotspec(halves[0])
+        key = axes.figure.add_subplot(halves[1], sharex=axes)
         options = [(choice, option) for choice in CHOICES for option in specifications[choice].unique()]
         for line, (choice, option) in enumerate(options):
             chosen = places[rows[choice] == option]
             key.plot(chosen, np.full(len(chosen), line), "s", color=INK, markersize=2.5)
-        names = [f"{choice[:8]}: {option}" if choice != CHOICES[2] else option for choice, option in options]
+        names = [f"{choice}: {option}" if choice != CHOICES[2] else option for choice, option in options]
         key.set_yticks(range(len(options)), names, size=8.5)
         key.invert_yaxis()
 

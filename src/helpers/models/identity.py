@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import huggingface_hub as hub
+from huggingface_hub import constants, file_download, utils
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
 
 from helpers.errors import UserError
@@ -30,7 +31,7 @@ def identity(spec: ModelSpec) -> str:
 
 
 def is_commit(revision: str | None) -> bool:
-    return revision is not None and hub.file_download.REGEX_COMMIT_HASH.match(revision) is not None
+    return revision is not None and file_download.REGEX_COMMIT_HASH.match(revision) is not None
 
 
 def version_of(source: str, revision: str | None = None) -> str:
@@ -44,13 +45,13 @@ def version_of(source: str, revision: str | None = None) -> str:
     if is_commit(revision):
         return str(revision)
     with hub_errors(source):
-        hub.utils.validate_repo_id(source)
+        utils.validate_repo_id(source)
         cached = cache_folder(source) / "refs" / (revision or "main")
         return cached.read_text().strip() if cached.is_file() else str(hub.model_info(source, revision=revision).sha)
 
 
 def cache_folder(source: str) -> Path:
-    return Path(hub.constants.HF_HUB_CACHE) / hub.file_download.repo_folder_name(repo_id=source, repo_type="model")
+    return Path(constants.HF_HUB_CACHE) / file_download.repo_folder_name(repo_id=source, repo_type="model")
 
 
 @contextmanager
@@ -64,7 +65,7 @@ def hub_errors(source: str) -> Iterator[None]:
         raise UserError(f"{source} is neither a folder nor a model on the hub.") from None
     except RevisionNotFoundError:
         raise UserError(f"{source} has no such revision on the hub.") from None
-    except (OSError, hub.utils.httpx.HTTPError) as error:
+    except (OSError, utils.httpx.HTTPError) as error:
         cause = str(error).strip().split("\n")[0]
         raise UserError(f"{source} is not on this machine, and could not be fetched from the hub: {cause}") from None
 

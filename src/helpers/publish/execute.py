@@ -48,7 +48,7 @@ def run_notebook(chapter: Chapter, parameters: dict[str, Any]) -> Any:
                 progress_bar=False,
                 log_output=False,
                 stderr_file=sys.stderr,
-                extra_arguments=["--log-level=ERROR"],
+                extra_arguments=["--log-level=CRITICAL"],
             )
     except papermill.PapermillExecutionError as error:
         cause = error.evalue if error.ename == "UserError" else f"{error.ename}: {error.evalue}"
