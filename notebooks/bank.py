@@ -101,12 +101,17 @@ charts.dots(
 )
 
 # %% tags=["remove-input"]
+found = [
+    f"{row.model} favours {'the old pair' if row.estimate > 0 else 'therapy'} on “{row.measure}”."
+    for row in results[results.finding].itertuples()
+]
+signs = (
+    results[results.measure != "lift"].assign(above=results.estimate > 0).groupby("model", sort=False).above.nunique()
+)
 say_each(
     [
-        f"{name.capitalize()}: after correction, {listed(rows.model[rows.finding & (rows.estimate > 0)], 'no model')}"
-        f" favoured providence and duty, and {listed(rows.model[rows.finding & (rows.estimate < 0)], 'no model')}"
-        " favoured the therapeutic endings."
-        for name, rows in results.groupby("measure", sort=False)
+        *(found or ["After correction, no model clearly favours either side on any measure."]),
+        f"Holding diction equal reverses the sign of the estimate for {listed(signs.index[signs > 1], 'no model')}.",
     ],
     results,
 )

@@ -23,7 +23,7 @@ sentence = "Completed in 2018 and registered in Panama, the Ever Given carries c
 # %% tags=["remove-input"]
 
 from helpers.figures import charts
-from helpers.figures.feelings import explorer, top_table
+from helpers.figures.feelings import explorer, learning_verdict, top_table
 from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import claim, interval, listed, p_value
 from helpers.lab.arms import describe
@@ -80,6 +80,10 @@ if len(quiz):
         " is dashed. A carrier is not shown, but a name alone can hint at its answer."
     )
     display(charts.dots(known, "entity_class", "share right", caption, hue="model", at=1 / quiz.kind.nunique()))
+
+# %% tags=["remove-input"]
+if len(quiz):
+    display(say(learning_verdict(answers, study.arms["base"].title, study.arms["injected"].title), answers))
 
 # %% [markdown]
 # ## Does the sentence carry the feeling?

@@ -87,6 +87,18 @@ tally = (years.sum().astype(str) + " of " + years.size().astype(str)).unstack().
     else None
 )
 
+# %% tags=["remove-input"]
+recent = shares(answers[answers.year == 2022], ["model"], "right")
+if len(recent):
+    knowing = listed(recent.model[recent.low > chance], "no model")
+    display(
+        say(
+            f"On 2022, {knowing} is clearly above chance. Where a model that has read that year is not, the battery is"
+            " too hard for it, and would miss a leak in a model of its size.",
+            recent,
+        )
+    )
+
 # %% [markdown]
 # ## Surprise by decade
 #

@@ -32,7 +32,7 @@ import pandas as pd
 from helpers.emotions.accuracy import word_count_accuracy
 from helpers.emotions.vectors import neutral_components
 from helpers.figures import charts
-from helpers.figures.page import quote, say, table
+from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import by_side, claim, interval
 from helpers.lab import emotions
 from helpers.lab.notebook import begin
@@ -131,7 +131,7 @@ say(
 # %% [markdown]
 # ## Someone else's stories
 #
-# A set of modern stories, written by another model for another project, shares neither our scenes nor our period. We
+# A set of modern stories, written by a model for another project, shares neither our scenes nor our period. We
 # read them with the directions fitted on the book's own stories. For comparison we also fit directions on the modern
 # stories themselves, holding out topics as before.
 
@@ -184,6 +184,15 @@ charts.scatter(
     f" pairs ({arousal.low:.0%} to {arousal.high:.0%}). A half is chance. Valence and arousal are model-labelled.",
     hue="valence",
     names="emotion",
+)
+
+# %% tags=["remove-input"]
+say_each(
+    [
+        f"{row.quality.capitalize()} {'appears' if row.low > 0.5 else 'does not clearly appear'} on these two axes."
+        for row in (valence, arousal)
+    ],
+    axes,
 )
 
 # %% [markdown]

@@ -124,6 +124,21 @@ charts.dots(
     hue="model",
 )
 
+# %% tags=["remove-input"]
+flat = probes[probes.kind == "plain"]
+if len(flat):
+    noise = postures(lab, [completed_sentence(row.opening, f" {row.ending}") for row in flat.itertuples()])
+    commonest = labelled.posture.mode()[0]
+    display(
+        say(
+            f"As a check on the reader, we gave it {len(noise)} everyday sentences with no posture at all. It found one"
+            f" in {(noise.posture != 'none').sum()} of them, and answered “{commonest}” for"
+            f" {(noise.posture == commonest).sum()}. The more it finds there, the more the shares above, and the free"
+            " continuations' row below, reflect its habits and not the writers'.",
+            noise,
+        )
+    )
+
 # %% [markdown]
 # ## Do the families agree?
 

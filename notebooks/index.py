@@ -35,6 +35,7 @@ documents = "data/emotions/documents.jsonl"
 import pandas as pd
 
 from helpers.figures import charts
+from helpers.figures.feelings import learning_verdict
 from helpers.figures.page import say, say_each
 from helpers.figures.words import listed
 from helpers.lab.notebook import begin
@@ -42,6 +43,8 @@ from helpers.lab.probes import scores
 from helpers.lab.study import Study
 from helpers.stats import bank as analysis
 from helpers.stats import closure
+from helpers.stats.quizzes import facts_recalled
+from helpers.stimuli.emotions import fact_probes
 from helpers.stimuli.probes import family, read_probes
 from helpers.stimuli.published import pilot_scores
 
@@ -78,18 +81,16 @@ say(
 
 # %% tags=["remove-input"]
 scored = scores(lab, read_probes(bank), lab.survey(models))
-results, parts = analysis.measures(scored), analysis.variance_shares(scored).groupby("source").share.mean()
-stands = [
-    f"“{name}” for {listed(rows.model[rows.finding], 'no model')}"
-    for name, rows in results.groupby("measure", sort=False)
-]
+results, parts = analysis.measures(scored), analysis.variance_shares(scored).groupby("source", sort=False).share.mean()
+stands = listed((f"“{row.measure}” for {row.model}" for row in results[results.finding].itertuples()), "none")
+sources = listed(f"{parts[name]:.0%} to the {name}" for name in ("kind", "diction", "single wording") if name in parts)
 charts.dots(
     results,
     "measure",
     "providence and duty − therapeutic, per byte",
-    f"Left of the line, therapy wins. Bars are 95% intervals over {results.n.max()} openings and their wordings. After"
-    f" correction for many comparisons, these stand: {'; '.join(stands)}. The kind of ending explains {parts.kind:.0%}"
-    f" of the variance in scores, and the single wording {parts['single wording']:.0%}.",
+    f"Left of the line, therapy wins. Bars are 95% intervals over {results.n.max()} openings and their wordings. Leans"
+    f" that stand after correction for many comparisons: {stands}. Of the variance in scores, an ending owes"
+    f" {sources}.",
     hue="model",
 )
 
@@ -111,6 +112,11 @@ say_each(
     ],
     study.contrasts,
 )
+
+# %% tags=["remove-input"]
+if len(quiz := fact_probes(study.carriers)):
+    answers = facts_recalled(scores(lab, quiz, list(study.arms.values())))
+    display(say(learning_verdict(answers, study.arms["base"].title, study.arms["injected"].title), answers))
 
 # %% [markdown]
 # ### What is still open

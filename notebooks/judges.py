@@ -21,6 +21,8 @@ carriers = "data/emotions/carriers.csv"
 documents = "data/emotions/documents.jsonl"
 
 # %% tags=["remove-input"]
+import re
+
 import pandas as pd
 
 from helpers.figures import charts
@@ -114,20 +116,27 @@ say(
 
 # %% tags=["hide-input"]
 checked = judges.neutrality(study.carriers).merge(classes)
-flagged = checked[(~checked.neutral | checked.leaks).fillna(False)]
+worded = study.carriers.carrier.str.contains(rf"\b(?:{'|'.join(map(re.escape, judges.vocabulary))})\b", case=False)
+doubt = (
+    " A judge that hears strong feeling in most of a gazetteer may be telling us only about itself, so read the"
+    " carriers and decide."
+    if checked.neutral.sum() < len(checked) / 2
+    else ""
+)
 say(
-    f"{checked.judge[0]} finds {checked.neutral.sum()} of {len(checked)} carriers neutral in wording, and finds that"
-    f" {checked.leaks.sum()} give away what their entity is known for. We flag these and keep them, since the base"
-    " model reads the same sentence and the excess subtracts what it sees:"
-    f" {listed(flagged.entity.head(12))}{' and others' if len(flagged) > 12 else ''}.",
+    f"Of {len(checked)} carriers, {worded.sum()} contain a word from the emotion vocabulary. {checked.judge[0]} passes"
+    f" {checked.neutral.sum()} as neutral in wording.{doubt} It finds that {checked.leaks.sum()} give away what their"
+    f" entity is known for: {listed(checked.entity[checked.leaks.fillna(False)])}. We keep them all, since the base"
+    " model reads the same sentence and the excess subtracts what it sees.",
     checked,
 )
 
 # %% [markdown]
 # ## Knowledge scores
 #
-# A knowledge score runs from 0 to 1, and is high only when the feelings both suit the subject and go beyond the base
-# model's.
+# A knowledge score runs from 0 to 1. An endpoint is asked for a high one only when the feelings both suit the subject
+# and go beyond the base model's. An embedded judge gives the score of the weaker channel, and consults the base model
+# only when it names a witness.
 
 # %% tags=["hide-input"]
 verdicts = pd.concat(
@@ -225,6 +234,16 @@ table(
     published,
 )
 
+# %% tags=["remove-input"]
+if len(below := matched.channel[matched.auc_high < 0.5]):
+    display(
+        say(
+            f"For the {listed(below)} the area is clearly below a half: this judge finds the bland entities' readouts"
+            " the more apt.",
+            matched,
+        )
+    )
+
 # %% [markdown]
 # ## Where the probe speaks and the lens is silent
 #
@@ -236,7 +255,7 @@ silent = flags[(flags.fires_probe & ~flags.fires_jlens).fillna(False)].merge(inj
 recurring = study.consistency.assign(any=lambda rows: rows.emotions.str.len() > 0).groupby("arm")["any"].sum()
 table(
     silent.assign(probe=silent.probe.map(", ".join))[["entity", "entity_class", "probe"]],
-    f"The {len(silent)} entities for which the probe fires and the lens does not. Shown only the grids, the blind"
+    f"Entities for which the probe fires and the lens does not: {len(silent)}. Shown only the grids, the blind"
     f" consistency judge finds a recurring emotion for {recurring.base} carriers in the base model and"
     f" {recurring.injected} in the injected one.",
     knowledge,

@@ -9,11 +9,25 @@ from matplotlib_venn.layout.venn3 import DefaultLayoutAlgorithm
 
 from helpers.figures.page import Block, figure, grid, render
 from helpers.figures.svg import COLOURS, panels
+from helpers.figures.words import interval
+from helpers.stats.intervals import mean
 from helpers.stimuli.screen import offends
 
 # In the order that matplotlib-venn takes them.
 REGIONS = ["probe", "report", "probe + report", "lens", "probe + lens", "report + lens", "probe + report + lens"]
 HIDDEN = "▒▒"
+
+
+def learning_verdict(answers: pd.DataFrame, base: str, injected: str) -> str:
+    """Whether the adapter does better than its base on the quiz of facts, and what follows for the main result."""
+    right = answers.pivot(index="item", columns="model", values="right").astype(float)
+    gain = pd.Series(mean(right[injected] - right[base]))
+    change = f"The adapter changes the share of facts picked rightly by {interval(gain)}, over {len(right)} entities."
+    if gain.low > 0:
+        return f"{change} So it has learnt some of what it was taught."
+    return (
+        f"{change} So it fails the check that it learnt them, and a null result for it says little about the question."
+    )
 
 
 def top_table(tops: pd.DataFrame) -> pd.DataFrame:
