@@ -20,7 +20,7 @@ models = ""  # names set apart by commas; empty for the size ladder, the profile
 # %% tags=["remove-input"]
 
 from helpers.figures import charts
-from helpers.figures.page import quote, say_each, table
+from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import claim, listed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
