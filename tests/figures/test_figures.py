@@ -24,7 +24,7 @@ class Markup(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.names, self.text = [], ""
-        self.feed(html)
+        self.feed(str(html))
 
     def handle_starttag(self, tag, attributes):
         self.names += [tag, *dict(attributes)]

@@ -16,7 +16,7 @@ from helpers.models.batching import in_batches, padded, token_budget
 from helpers.models.model import Model
 
 MAX_TREE = 1024
-LOGIT_ROWS = 128
+LOGIT_ROWS = 160
 
 
 class Continuation(NamedTuple):
