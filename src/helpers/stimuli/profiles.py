@@ -1,7 +1,7 @@
 """Profiles, `data/profiles/NAME.yml`: the models and sizes of a run."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -11,6 +11,7 @@ from helpers.stimuli.registry import Dtype
 from helpers.stimuli.yaml_files import read_yaml
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+S = TypeVar("S", bound="Settings")
 
 
 class Settings(BaseModel):
@@ -96,11 +97,16 @@ def layer_at(share: float, depth: int) -> int:
 
 def read_profile(name: str) -> Profile:
     """A profile by its name, or from a YAML file."""
-    named = {path.stem: path for path in (root() / "data" / "profiles").glob("*.yml")}
+    return read_named(Profile, name)
+
+
+def read_named(kind: type[S], name: str) -> S:
+    noun = kind.__name__.lower()
+    named = {path.stem: path for path in (root() / "data" / f"{noun}s").glob("*.yml")}
     path = named.get(name, locate(Path(name)))
     if not path.is_file():
-        raise unknown("profile", name, named)
+        raise unknown(noun, name, named)
     try:
-        return Profile.model_validate(read_yaml(path))
+        return kind.model_validate(read_yaml(path))
     except ValidationError as error:
         raise invalid(path, error) from None

@@ -41,8 +41,7 @@ def read_table(path: str | Path, required: Sequence[str], aliases: Mapping[str, 
     _check_size(path, path.stat().st_size)
 
     def name(header: Any) -> str:
-        plain = re.sub(r"\s+", "_", str(header or "").strip().lower())
-        return (aliases or {}).get(plain, plain)
+        return (aliases or {}).get(header_name(header), header_name(header))
 
     def is_header(cells: Sequence[Any]) -> bool:
         return set(required) <= set(map(name, cells))
@@ -70,6 +69,10 @@ def read_table(path: str | Path, required: Sequence[str], aliases: Mapping[str, 
             raise UserError(f"{path}: no column {column!r}. It has {', '.join(table.columns)}.")
         refuse(path, table[column].str.strip() == "", f"the {column} is empty")
     return table
+
+
+def header_name(header: Any) -> str:
+    return re.sub(r"\s+", "_", str(header or "").strip().lower())
 
 
 def refuse(source: object, faulty: pd.Series, cause: str) -> None:

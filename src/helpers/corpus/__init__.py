@@ -1,0 +1,1 @@
+"""Dated corpora: read, audit, split by author and cut into equal readings."""

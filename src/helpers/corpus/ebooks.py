@@ -1,0 +1,95 @@
+"""A corpus rebuilt from Standard Ebooks' git repositories, each at a pinned commit."""
+
+import hashlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from helpers.errors import UserError
+from helpers.progress import progress
+from helpers.results.export import write_csv
+from helpers.results.files import atomic
+from helpers.stimuli.tables import read_table, refuse
+
+BOOKS = "data/corpus/books.csv"
+TYPE = "{http://www.idpf.org/2007/ops}type"
+LEFT_OUT_TAGS = {"header", "hgroup", "figure", "h1", "h2", "h3", "h4", "h5", "h6"}
+LEFT_OUT_TYPES = {"epigraph", "noteref"}
+UNSEEN = dict.fromkeys(map(ord, "\u2060\ufeff\u00ad"))
+
+
+def rebuild(listing: str | Path, out: Path) -> int:
+    """Write each listed book's text, and last the manifest. Texts already fetched are kept. Returns their number."""
+    books = read_table(listing, ["id", "title", "author", "year", "repository", "commit"]).map(str.strip)
+    refuse(listing, ~books.id.str.fullmatch(r"\w[\w.-]*"), "an id may hold only letters, digits, dots and dashes")
+    refuse(listing, books.id.duplicated(), "another book already has this id")
+    refuse(listing, ~books.commit.str.fullmatch(r"[0-9a-f]{40}"), "the commit is not 40 hexadecimal digits")
+    books["file"] = books.id + "." + books.commit.str[:12] + ".txt"
+    manifest = out / "manifest.csv"
+    if manifest.exists() and not set(read_table(manifest, ["file"]).file) <= set(books.file):
+        raise UserError(f"{manifest} lists other books. Choose another --out.")
+    for book in progress(list(books.itertuples()), "Fetching books"):
+        if not (out / book.file).exists():
+            data = _fetch(book).encode()
+            if not hashlib.sha256(data).hexdigest().startswith(getattr(book, "sha256", "")):
+                raise UserError(f"The text of {book.title} does not match its sha256 in {listing}.")
+            with atomic(out / book.file) as scratch:
+                scratch.write_bytes(data)
+    write_csv(books[["file", "id", "title", "author", "year"]], manifest)
+    return len(books)
+
+
+def body_text(read: Callable[[str], bytes]) -> str:
+    """The paragraphs of the body matter in reading order, without headings, epigraphs, figures and note numbers."""
+    package = ElementTree.fromstring(read("content.opf"))
+    files = {item.get("id"): item.get("href", "") for item in package.iterfind(".//{*}item")}
+    found: list[str] = []
+    for entry in package.iterfind(".//{*}itemref"):
+        for body in ElementTree.fromstring(read(files[entry.get("idref")])).iterfind("{*}body"):
+            if "bodymatter" in body.get(TYPE, "").split():
+                found += _paragraphs(body)
+    return "\n\n".join(filter(None, found))
+
+
+def _fetch(book: Any) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def git(*arguments: str) -> bytes:
+            settings = os.environ | {"GIT_ALLOW_PROTOCOL": "https:file", "GIT_TERMINAL_PROMPT": "0"}
+            done = subprocess.run(["git", "--git-dir", folder, *arguments], env=settings, capture_output=True)
+            if done.returncode:
+                cause = done.stderr.decode(errors="replace").strip().split("\n")[0]
+                raise UserError(f"{book.title} could not be read from {book.repository}: {cause}")
+            return done.stdout
+
+        git("init", "--quiet", "--bare")
+        git("fetch", "--quiet", "--depth=1", "--", book.repository, book.commit)
+        try:
+            return body_text(lambda name: git("cat-file", "blob", f"{book.commit}:src/epub/{name}"))
+        except (ElementTree.ParseError, KeyError) as error:
+            raise UserError(f"{book.repository} is not laid out as a Standard Ebook: {error}") from None
+
+
+def _tag(element: ElementTree.Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _is_read(element: ElementTree.Element) -> bool:
+    return _tag(element) not in LEFT_OUT_TAGS and not LEFT_OUT_TYPES & set(element.get(TYPE, "").split())
+
+
+def _paragraphs(element: ElementTree.Element) -> Iterator[str]:
+    for child in filter(_is_read, element):
+        if _tag(child) == "p":
+            yield " ".join(_words(child).translate(UNSEEN).split())
+        else:
+            yield from _paragraphs(child)
+
+
+def _words(element: ElementTree.Element) -> str:
+    inner = ((_words(child) if _is_read(child) else "") + (child.tail or "") for child in element)
+    return (element.text or "") + "".join(inner)

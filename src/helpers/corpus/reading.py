@@ -1,0 +1,82 @@
+"""What a twin reads, as blocks of tokens, and the passages that it is tested on."""
+
+import random
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from helpers.corpus.books import read_books
+from helpers.corpus.catalogue import readable
+from helpers.corpus.cleaning import Anachronisms, paragraphs
+from helpers.corpus.split import quotas
+from helpers.errors import UserError
+from helpers.results.files import digest
+
+Encode = Callable[[str], list[int]]
+SENTENCE_END = re.compile(r"""(?<=[a-z]{2}[.!?])(?<!Mrs\.)\s+|(?<=[.!?]")\s+(?=[A-Z"])""")
+PROVIDENTIAL = re.compile(
+    r"\bProvidence\b|\b[Tt]he Almighty\b|\b[Hh]eavenly Father\b|\b(?:will|hands?|mercy|grace|love) of (?:God|Heaven)\b"
+    r"|\b(?:God|Heaven|[Tt]he Lord)(?:'s (?:will|mercy|hands?|grace|good|love)| (?:has|had|hath|will|sends?|sent"
+    r"|gave|gives|is good|grant|meant|willed)\b)"
+)
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Some rows of a corpus's catalogue, whose texts are fetched as they are needed."""
+
+    corpus: Path
+    books: pd.DataFrame
+    late: Anachronisms
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        """Each book's id and readable text."""
+        rows = self.books.set_index("id")
+        for book in read_books(self.corpus):
+            if book.id in rows.index:
+                if digest(paragraphs(book.text)) != rows.digest[book.id]:
+                    raise UserError(f"{book.title} has changed since the corpus was audited. Choose another --out.")
+                yield book.id, "\n".join(readable(book, rows.window[book.id], self.late))
+
+    def check_holds(self, n_blocks: int, length: int) -> None:
+        """Words stand for tokens here, since no book has fewer tokens than words."""
+        if (have := (self.books.words // length).sum()) < n_blocks:
+            raise UserError(
+                f"A twin of {self.books.window.iloc[0]} has {have * length:,} words to read, too few for "
+                f"{n_blocks * length:,} tokens. Ask for fewer --tokens."
+            )
+
+    def blocks(self, encode: Encode, n_blocks: int, length: int, seed: int) -> np.ndarray:
+        """[block, token], shuffled, with as equal a number from each book as their sizes allow. None is read twice."""
+        self.check_holds(n_blocks, length)
+        wanted = dict(zip(self.books.id, quotas(list(self.books.words // length), n_blocks), strict=True))
+        parts = {}
+        for name, text in self.texts():
+            cut = _cut(encode(text), length)
+            parts[name] = cut[random.Random(digest([seed, name])).sample(range(len(cut)), wanted[name])]
+        return np.random.default_rng(seed).permutation(np.concatenate([parts[name] for name in self.books.id]))
+
+    def providential(self, encode: Encode, length: int, seed: int) -> np.ndarray:
+        """Blocks made of the sentences that speak of Providence, or of what God wills and does."""
+        sentences = (each for _, text in self.texts() for line in text.split("\n") for each in SENTENCE_END.split(line))
+        found = sorted({sentence for sentence in sentences if PROVIDENTIAL.search(sentence)})
+        random.Random(seed).shuffle(found)
+        return _cut(encode(" ".join(found)), length)
+
+    def passages(self, n_passages: int, n_words: int) -> pd.DataFrame:
+        """`id, text`: passages evenly spaced through each book, each from the start of a sentence."""
+        rows = []
+        for name, text in self.texts():
+            starts = [0, *(match.end() for match in SENTENCE_END.finditer(text))]
+            for start in sorted({starts[int((part + 0.5) / n_passages * len(starts))] for part in range(n_passages)}):
+                if passage := re.match(rf"\S+(?:\s\S+){{0,{n_words - 1}}}", text[start:]):
+                    rows.append((name, passage[0]))
+        return pd.DataFrame(sorted(rows), columns=["id", "text"])
+
+
+def _cut(tokens: list[int], length: int) -> np.ndarray:
+    return np.array(tokens[: len(tokens) // length * length], dtype=np.int32).reshape(-1, length)

@@ -1,0 +1,86 @@
+"""A study's folder: twins trained to one design, and the tables measured on them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from string import ascii_lowercase
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from helpers.errors import UserError
+from helpers.project import locate
+from helpers.results.store import Entry, open_entry, write_entry
+from helpers.stimuli.designs import Design
+from helpers.stimuli.registry import ModelSpec, model_spec
+
+Sort = Literal["twin", "scratch", "dose"]
+
+
+class Twin(NamedTuple):
+    """`group` is a replicate's letter, or nothing for a twin that reads all of a window's replicates."""
+
+    sort: Sort
+    window: str
+    group: str
+    dose: float = 0
+
+    @property
+    def name(self) -> str:
+        return f"dose-{self.dose:g}" if self.sort == "dose" else f"{self.sort}-{self.window}-{self.group}".strip("-")
+
+    @property
+    def place(self) -> str:
+        """Only the LoRA twins are needed to read a study. The others' weights are among its working files."""
+        return self.name if self.sort == "twin" else f"work/{self.name}"
+
+
+@dataclass(frozen=True)
+class TwinStudy:
+    folder: Path
+    design: Design
+
+    @classmethod
+    def open(cls, folder: str | Path) -> "TwinStudy":
+        return cls(locate(folder), Design(**_entry(locate(folder) / "books").provenance.inputs["design"]))
+
+    def twins(self, *sorts: Sort) -> list[Twin]:
+        """Those of the given sorts, or all."""
+        design, letters = self.design, list(ascii_lowercase[: self.design.replicates])
+        scratch = [""] if design.scratch.replicates == 1 else letters[: design.scratch.replicates]
+        found = [Twin("twin", window, letter) for window in design.windows for letter in letters]
+        found += [Twin("scratch", window, group) for window in design.windows for group in scratch]
+        found += [Twin("dose", design.windows[-1], "a", dose) for dose in [0, *design.doses] if design.doses]
+        return [twin for twin in found if twin.sort in sorts or not sorts]
+
+    def spec(self, twin: Twin) -> ModelSpec:
+        path = str(self.folder / twin.place)
+        if twin.sort == "scratch":
+            return ModelSpec(name=twin.name, source=path, dtype="float32")
+        return model_spec(self.design.base).changed(name=twin.name, label=twin.name, adapter=path)
+
+    def table(self, name: str) -> pd.DataFrame:
+        return _entry(self.folder / name).table()
+
+    def make(self, place: str, inputs: dict[str, Any], write: Callable[[Path], object], wait: bool = True) -> bool:
+        """See that an entry is there, and say whether it is. One made from other inputs is never replaced."""
+        (self.folder / "work").mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.folder / "work" / f"{Path(place).name}.lock").acquire(blocking=wait)
+        except Timeout:
+            return False
+        with lock:
+            entry = open_entry(self.folder / place, "recorded") or write_entry(
+                self.folder / place, place, inputs, write
+            )
+        if changed := [name for name, value in inputs.items() if entry.provenance.inputs.get(name) != value]:
+            raise UserError(f"{self.folder} holds a study with a different {changed[0]}. Choose another --out.")
+        return True
+
+
+def _entry(folder: Path) -> Entry:
+    entry = open_entry(folder, "recorded")
+    if entry is None:
+        raise UserError(f"{folder} is missing or damaged. `empty-chair twins train` makes it.")
+    return entry

@@ -1,0 +1,86 @@
+"""Designs, `data/designs/NAME.yml`: the windows, sizes and settings that a set of twins shares."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from helpers.stimuli.profiles import Settings, read_named
+
+
+class Course(Settings):
+    """One pass over `tokens` tokens, in blocks of `block`, with `batch` blocks to a step."""
+
+    tokens: PositiveInt
+    block: int = Field(ge=16)
+    batch: PositiveInt
+    learning_rate: PositiveFloat
+
+    @property
+    def n_blocks(self) -> int:
+        """The tokens, rounded up to whole steps."""
+        return -(-self.tokens // (self.block * self.batch)) * self.batch
+
+
+class LoraCourse(Course):
+    """`depth` is the share of the blocks, from the top, that is adapted. The last two settings save time on a CPU."""
+
+    rank: PositiveInt
+    depth: float = Field(default=1, gt=0, le=1)
+    eight_bit: bool = False
+    candidates: PositiveInt | None = None
+
+
+class ScratchCourse(Course):
+    """A Llama with tied embeddings, and a byte-level BPE tokenizer learnt from the twin's own books."""
+
+    replicates: int = Field(ge=0, le=26)
+    vocabulary: int = Field(ge=257)
+    layers: PositiveInt
+    width: int = Field(ge=32, multiple_of=32)
+
+
+class Design(Settings):
+    version: Literal[1]
+    base: str
+    windows: list[str] = Field(min_length=2)
+    replicates: int = Field(default=3, ge=1, le=26)
+    held_out: PositiveInt = 9
+    passages: PositiveInt = 12
+    passage_words: PositiveInt = 80
+    seed: int = Field(default=0, ge=0)
+    lora: LoraCourse
+    scratch: ScratchCourse
+    doses: list[Annotated[float, Field(gt=0, lt=1)]] = Field(default=[])
+    dose_tokens: PositiveInt = 64_000
+
+    @field_validator("windows")
+    @classmethod
+    def _apart(cls, windows: list[str]) -> list[str]:
+        if not all(re.fullmatch(r"\d{4}-\d{4}", window) and window[:4] <= window[5:] for window in windows):
+            raise ValueError("a window is its first and last year, as in 1884-1896")
+        if any(earlier[5:] >= later[:4] for earlier, later in pairwise(windows)):
+            raise ValueError("windows must be in order, and must not overlap")
+        return windows
+
+    @model_validator(mode="after")
+    def _same_groups(self) -> Self:
+        if self.scratch.replicates not in (0, 1, self.replicates):
+            raise ValueError("scratch.replicates is 0, 1 (which reads all of a window's authors) or `replicates`")
+        return self
+
+
+def read_design(name: str) -> Design:
+    """A design by its name, or from a YAML file."""
+    return read_named(Design, name)
+
+
+def last_year(window: str) -> int:
+    return int(window[5:])
+
+
+def window_of(year: int, windows: Sequence[str]) -> str:
+    """The window that holds the year, or nothing."""
+    return next((window for window in windows if int(window[:4]) <= year <= last_year(window)), "")

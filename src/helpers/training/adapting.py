@@ -1,0 +1,47 @@
+"""A new LoRA adapter: put on a model for a while, and saved as PEFT saves it."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
+from safetensors.torch import save_file
+
+from helpers.errors import UserError
+from helpers.models import adapters
+from helpers.models.model import Model
+from helpers.results.files import write_json
+
+
+@contextmanager
+def adapted(model: Model, rank: int, targets: list[str] | None, seed: int) -> Iterator[PeftModel]:
+    """With no `targets`, every linear layer of the blocks is adapted."""
+    if getattr(model.net, "peft_config", None):
+        raise UserError(f"{model.name} already has an adapter. Train on its base model.")
+    adapters.check_targets(model.net, targets)
+    config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets or "all-linear")
+    # PEFT warns when it notices GPT-2's transposed weights, which it then handles.
+    with torch.random.fork_rng(), warnings.catch_warnings(action="ignore", category=UserWarning):
+        torch.manual_seed(seed)
+        wrapped = get_peft_model(model.net, config)
+    try:
+        yield wrapped.eval()
+    finally:
+        wrapped.unload().requires_grad_(False)
+
+
+def save_adapter(model: Model, wrapped: PeftModel, losses: list[float], facts: dict[str, object], out: Path) -> None:
+    out.mkdir(exist_ok=True)
+    state = get_peft_model_state_dict(wrapped, save_embedding_layers=False)
+    save_file(
+        {key: value.to("cpu", torch.float16).contiguous() for key, value in state.items()},
+        out / "adapter_model.safetensors",
+    )
+    # PEFT would write the base model's path on this machine, and the targets in an order that changes from run to run.
+    config = wrapped.peft_config["default"].to_dict() | {"base_model_name_or_path": None, "inference_mode": True}
+    write_json(out / "adapter_config.json", json.loads(json.dumps(config, default=sorted)))
+    card = {"version": adapters.VERSION, "model": model.name, "identity": model.identity}
+    write_json(out / adapters.CARD, card | facts | {"losses": [round(loss, 3) for loss in losses]})

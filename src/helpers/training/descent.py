@@ -1,0 +1,40 @@
+"""The loop that all training shares."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+
+from helpers.progress import progress
+from helpers.training.checkpoint import Checkpoint
+
+WARM_UP = 0.05
+T = TypeVar("T")
+
+
+def descend(
+    net: torch.nn.Module,
+    batches: Sequence[T],
+    gradient: Callable[[T], float],
+    learning_rate: float,
+    checkpoint: Path,
+    job: str,
+) -> list[float]:
+    """AdamW on the weights that want gradients, with a short warm-up and linear decay. Returns each step's loss.
+
+    `gradient` leaves a batch's gradient in the weights and returns its loss. `job` names the run in its checkpoint.
+    """
+    weights = {name: weight for name, weight in net.named_parameters() if weight.requires_grad}
+    optimizer = torch.optim.AdamW(weights.values(), weight_decay=0, fused=True)
+    saved = Checkpoint(checkpoint, job, weights, optimizer)
+    losses = saved.restore()
+    for step in progress(range(len(losses), len(batches)), "Training"):
+        ramp = min((step + 1) / (WARM_UP * len(batches)), 1 - step / len(batches))
+        optimizer.param_groups[0]["lr"] = learning_rate * ramp
+        optimizer.zero_grad()
+        losses.append(gradient(batches[step]))
+        torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
+        optimizer.step()
+        saved.save_now_and_then(losses)
+    return losses

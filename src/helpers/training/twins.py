@@ -1,0 +1,118 @@
+"""One pass over blocks of tokens: through a LoRA adapter, or from random weights."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tokenizers
+import torch
+from torch import Tensor
+from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+from helpers.errors import UserError
+from helpers.models.batching import in_batches
+from helpers.models.model import Model
+from helpers.models.tokenizers import from_transformers
+from helpers.results.files import digest, write_json
+from helpers.stimuli.designs import Course, LoraCourse, ScratchCourse
+from helpers.training.adapting import adapted, save_adapter
+from helpers.training.candidates import Candidates
+from helpers.training.descent import descend
+from helpers.training.eight_bit import eight_bit
+
+METHOD = 1
+START = "<|endoftext|>"
+SAMPLE_BLOCKS = 8
+
+
+def train_adapter(model: Model, blocks: np.ndarray, course: LoraCourse, seed: int, out: Path, checkpoint: Path) -> None:
+    """Write a PEFT adapter into the folder `out`, leaving `model` as it was."""
+    model.check_fits(blocks.shape[1] + 1, "A block")
+    if course.eight_bit and (model.device.type, model.dtype) != ("cpu", torch.float32):
+        raise UserError("`eight_bit` is for float32 on a CPU. Take it out of the design, or hide the GPU.")
+    sample, candidates = _started(model, blocks[:SAMPLE_BLOCKS]), None
+    if course.candidates:
+        candidates = Candidates.about(course.candidates, model, sample, torch.from_numpy(blocks))
+    with ExitStack() as stack:
+        wrapped = stack.enter_context(adapted(model, course.rank, top_layers(model, course.depth), seed))
+        if course.eight_bit:
+            stack.enter_context(eight_bit(model, sample))
+        losses = _read(model, blocks, course, seed, checkpoint, candidates)
+        save_adapter(model, wrapped, losses, {"settings": course.model_dump(), "tokens_per_epoch": blocks.size}, out)
+
+
+def top_layers(model: Model, depth: float) -> list[str]:
+    """The names of the weight matrices in the top share of the blocks."""
+    top = set(model.blocks[-max(round(depth * len(model.blocks)), 1) :].modules())
+    matrices = (name for name, part in model.net.named_modules() if part in top and hasattr(part, "weight"))
+    return [name for name in matrices if getattr(model.net.get_submodule(name).weight, "ndim", 0) == 2]
+
+
+def new_tokenizer(texts: Iterable[str], size: int) -> Any:
+    inner = tokenizers.ByteLevelBPETokenizer()
+    inner.train_from_iterator(texts, size, show_progress=False, special_tokens=[START])
+    return PreTrainedTokenizerFast(tokenizer_object=inner._tokenizer, bos_token=START, eos_token=START)
+
+
+def train_from_scratch(
+    tokenizer: Any, blocks: np.ndarray, course: ScratchCourse, seed: int, out: Path, checkpoint: Path
+) -> None:
+    """Write a transformers model and its tokenizer into the folder `out`."""
+    config = LlamaConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=course.width,
+        intermediate_size=3 * course.width,
+        num_hidden_layers=course.layers,
+        num_attention_heads=course.width // 32,
+        max_position_embeddings=course.block + 1,
+        tie_word_embeddings=True,
+        bos_token_id=tokenizer.bos_token_id,
+        eos_token_id=tokenizer.eos_token_id,
+    )
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        net = LlamaForCausalLM(config).to("cuda" if torch.cuda.is_available() else "cpu")
+    losses = _read(Model(out.name, "", net, from_transformers(tokenizer)), blocks, course, seed, checkpoint)
+    net.save_pretrained(out)
+    tokenizer.save_pretrained(out)
+    write_json(out / "losses.json", [round(loss, 3) for loss in losses])
+
+
+def _started(model: Model, blocks: np.ndarray) -> Tensor:
+    start = np.tile(np.array(model.tokenizer.start, dtype=np.int64), (len(blocks), 1))
+    return torch.from_numpy(np.hstack([start, blocks])).to(model.device)
+
+
+def _read(
+    model: Model, blocks: np.ndarray, course: Course, seed: int, checkpoint: Path, candidates: Candidates | None = None
+) -> list[float]:
+    on_gpu = model.device.type == "cuda"
+
+    def gradient(first: int) -> float:
+        batch = _started(model, blocks[first : first + course.batch])
+        generator = torch.Generator().manual_seed(seed * len(blocks) + first)
+
+        def part(rows: Any) -> tuple[Tensor, tuple[Tensor, ...]]:
+            with torch.autocast(model.device.type, torch.bfloat16, enabled=on_gpu):
+                normed = model.net.base_model(rows[:, :-1], use_cache=False).last_hidden_state.flatten(0, 1)
+                targets = rows[:, 1:].flatten().to(normed.device)
+                if candidates:
+                    loss = candidates.loss(normed, targets, generator)
+                else:
+                    loss = torch.nn.functional.cross_entropy(model.logits(normed), targets, reduction="sum")
+            loss = model.check_finite(loss / batch[:, 1:].numel())
+            return loss.detach(), torch.autograd.grad(loss, weights, materialize_grads=True)
+
+        total = 0.0
+        for loss, gradients in in_batches(part, batch, lambda _: course.block, 8192 if on_gpu else 512, "Batch"):
+            total += float(loss)
+            for weight, more in zip(weights, gradients, strict=True):
+                weight.grad = more.contiguous() if weight.grad is None else weight.grad.add_(more)
+        return total
+
+    weights = [weight for weight in model.net.parameters() if weight.requires_grad]
+    job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), course, seed])
+    return descend(model.net, range(0, len(blocks), course.batch), gradient, course.learning_rate, checkpoint, job)
