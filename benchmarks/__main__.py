@@ -4,7 +4,7 @@ import sys
 
 import torch
 
-from benchmarks import lens, precision, scoring, talkie_shape, writing
+from benchmarks import lens, precision, scoring, talkie_shape, training, writing
 from benchmarks.timing import matrix_rate
 from helpers.results.provenance import hardware
 
@@ -13,8 +13,10 @@ PARTS = {
     "scaling": scoring.scaling,
     "report": writing.report,
     "sampling": writing.sampling,
+    "lens": lens.beside_reference,
+    "training": training.beside_peft,
+    "precision": precision.gaps,
 }
-PARTS |= {"lens": lens.beside_reference, "precision": precision.gaps}
 
 rate = matrix_rate()
 print(f"{hardware()}; torch {torch.__version__}; matrix rate {rate / 1e9:,.0f} GFLOP/s")

@@ -45,8 +45,8 @@ def beside_reference() -> pd.DataFrame:
     best = min(COPIES, key=backward_seconds)
     theirs, expected = timed(lambda: by_repeating(net, ids, best, width))
     ours, found = timed(lambda: jacobians(model, ids, LAYERS))
-    # In each block and at each position: 4 width³ multiply-adds to fold the MLP, 1 to apply it, 4 for attention.
-    flops = 2 * 9 * width**3 * (N_TOKENS - SKIP - 1) * (len(model.blocks) - 1 - LAYERS[0])
+    # About 8 width³ multiply-adds in each block at each position, as `helpers.models.linearised` counts them.
+    flops = 2 * 8 * width**3 * (N_TOKENS - SKIP - 1) * (len(model.blocks) - 1 - LAYERS[0])
     gap = float((found - expected).norm() / expected.norm())
     rows = [
         {"method": "empty-chair", "seconds": ours, "flops": flops, "times faster": theirs / ours, "relative gap": gap},

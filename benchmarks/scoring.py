@@ -59,18 +59,19 @@ def peers() -> dict[str, Scorer]:
 
 
 def beside_peers() -> pd.DataFrame:
-    """Each peer's batch size is chosen on the first 64 endings. Ours is timed before and after them, and averaged."""
+    """Each peer's batch size is chosen on the first 64 endings. Ours is timed before and after each, and averaged."""
     model, probes = gpt2(), workload()
     score(model, probes.head(12))
     before, flops, ours = timed_with_flops(model, lambda: score(model, probes))
-    rows = []
+    rows, times = [], [before]
     for name, peer in peers().items():
         peer(probes.head(4), 4)
         best = min(BATCH_SIZES, key=lambda size: timed(partial(peer, probes.head(64), size))[0])
         seconds, theirs = timed(partial(peer, probes, best))
         gap = np.abs(np.array(theirs) / ours.n_bytes - ours.logprob_per_byte).max()
         rows.append({"scorer": f"{name}, batch {best}", "seconds": seconds, "largest gap per byte": gap})
-    seconds = (before + timed(lambda: score(model, probes))[0]) / 2
+        times.append(timed(lambda: score(model, probes))[0])
+    seconds = np.mean(times)
     table = pd.DataFrame([{"scorer": "empty-chair", "seconds": seconds, "flops": flops}, *rows])
     return table.assign(
         endings_per_second=len(probes) / table.seconds, times_faster_peer=table.seconds[1:].min() / table.seconds

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
+from unittest.mock import patch
 
 import torch
 
-from helpers.models.kernels import is_plain_linear
+from helpers.models.kernels import in_slices, is_plain_linear
 from helpers.models.loading import load
 from helpers.models.model import Model
 from helpers.stimuli.registry import model_spec
@@ -52,8 +53,14 @@ def timed_with_flops(model: Model, work: Callable[[], T]) -> tuple[float, int, T
     def count(layer: Any, inputs: tuple[torch.Tensor], _output: torch.Tensor) -> None:
         counts.append(2 * layer.weight.numel() * inputs[0].numel() // inputs[0].shape[-1])
 
+    def count_slices(layer: Any, normed: torch.Tensor) -> Any:
+        if slices := in_slices(layer, normed):  # these pass the hooks by
+            count(layer, (normed,), normed)
+        return slices
+
     hooks = [layer.register_forward_hook(count) for layer in model.net.modules() if is_plain_linear(layer)]
-    seconds, result = timed(work)
+    with patch("helpers.models.model.in_slices", count_slices):
+        seconds, result = timed(work)
     for hook in hooks:
         hook.remove()
     return seconds, sum(counts), result

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+import pandas as pd
+
 from helpers.errors import UserError
 from helpers.progress import progress
 from helpers.results.export import write_csv
@@ -17,13 +19,19 @@ from helpers.stimuli.tables import read_table, refuse
 
 BOOKS = "data/corpus/books.csv"
 TYPE = "{http://www.idpf.org/2007/ops}type"
-LEFT_OUT_TAGS = {"header", "hgroup", "figure", "h1", "h2", "h3", "h4", "h5", "h6"}
+LEFT_OUT_TAGS = {"hgroup", "h1", "h2", "h3", "h4", "h5", "h6", "figure"}
 LEFT_OUT_TYPES = {"epigraph", "noteref"}
-UNSEEN = dict.fromkeys(map(ord, "\u2060\ufeff\u00ad"))
+DIVISIONS = {"body", "section", "article"}
+PARAGRAPHS = {"p", "tr"}
+LINE_BREAK = "\0"  # XML cannot hold this character
+UNSEEN = dict.fromkeys(map(ord, "\u2060\ufeff\u00ad\u200a"))
 
 
-def rebuild(listing: str | Path, out: Path) -> int:
-    """Write each listed book's text, and last the manifest. Texts already fetched are kept. Returns their number."""
+def rebuild(listing: str | Path, out: Path) -> pd.DataFrame:
+    """Write each listed book's text, and last the manifest. Texts already fetched are kept.
+
+    Returns the list, with `same` false where it gives the start of a `sha256` that the text does not have.
+    """
     books = read_table(listing, ["id", "title", "author", "year", "repository", "commit"]).map(str.strip)
     refuse(listing, ~books.id.str.fullmatch(r"\w[\w.-]*"), "an id may hold only letters, digits, dots and dashes")
     refuse(listing, books.id.duplicated(), "another book already has this id")
@@ -34,13 +42,11 @@ def rebuild(listing: str | Path, out: Path) -> int:
         raise UserError(f"{manifest} lists other books. Choose another --out.")
     for book in progress(list(books.itertuples()), "Fetching books"):
         if not (out / book.file).exists():
-            data = _fetch(book).encode()
-            if not hashlib.sha256(data).hexdigest().startswith(getattr(book, "sha256", "")):
-                raise UserError(f"The text of {book.title} does not match its sha256 in {listing}.")
             with atomic(out / book.file) as scratch:
-                scratch.write_bytes(data)
+                scratch.write_bytes(_fetch(book).encode())
     write_csv(books[["file", "id", "title", "author", "year"]], manifest)
-    return len(books)
+    hashes = [hashlib.sha256((out / file).read_bytes()).hexdigest() for file in books.file]
+    return books.assign(same=list(map(str.startswith, hashes, books.get("sha256", [""] * len(books)))))
 
 
 def body_text(read: Callable[[str], bytes]) -> str:
@@ -62,12 +68,13 @@ def _fetch(book: Any) -> str:
             settings = os.environ | {"GIT_ALLOW_PROTOCOL": "https:file", "GIT_TERMINAL_PROMPT": "0"}
             done = subprocess.run(["git", "--git-dir", folder, *arguments], env=settings, capture_output=True)
             if done.returncode:
-                cause = done.stderr.decode(errors="replace").strip().split("\n")[0]
+                cause = done.stderr.decode(errors="replace").strip().split("fatal: ")[-1].split("\n")[0]
                 raise UserError(f"{book.title} could not be read from {book.repository}: {cause}")
             return done.stdout
 
         git("init", "--quiet", "--bare")
-        git("fetch", "--quiet", "--depth=1", "--", book.repository, book.commit)
+        git("remote", "add", "--", "origin", book.repository)
+        git("fetch", "--quiet", "--depth=1", "--filter=blob:limit=1m", "origin", book.commit)  # leaves the cover art
         try:
             return body_text(lambda name: git("cat-file", "blob", f"{book.commit}:src/epub/{name}"))
         except (ElementTree.ParseError, KeyError) as error:
@@ -84,12 +91,13 @@ def _is_read(element: ElementTree.Element) -> bool:
 
 def _paragraphs(element: ElementTree.Element) -> Iterator[str]:
     for child in filter(_is_read, element):
-        if _tag(child) == "p":
-            yield " ".join(_words(child).translate(UNSEEN).split())
-        else:
+        if _tag(child) in PARAGRAPHS:
+            lines = (" ".join(line.split()) for line in _words(child).translate(UNSEEN).split(LINE_BREAK))
+            yield "\n".join(filter(None, lines))
+        elif _tag(child) != "header" or _tag(element) not in DIVISIONS:  # a letter's header is part of the story
             yield from _paragraphs(child)
 
 
 def _words(element: ElementTree.Element) -> str:
     inner = ((_words(child) if _is_read(child) else "") + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    return LINE_BREAK if _tag(element) == "br" else (element.text or "") + "".join(inner)

@@ -15,10 +15,12 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from helpers.errors import UserError
+from helpers.models import linearised
 from helpers.models.batching import in_batches
 from helpers.models.folding import folded_mlps
 from helpers.models.model import Model
 from helpers.models.residuals import at_layer, residuals
+from helpers.progress import progress
 
 SKIP = 16
 MIN_TOKENS = SKIP + 2
@@ -35,7 +37,25 @@ def jacobians(model: Model, ids: Sequence[int], layers: Sequence[int]) -> Tensor
         raise UserError(f"A lens prompt needs at least {MIN_TOKENS} tokens, and this one has {len(ids)}.")
 
     tokens = torch.tensor([list(ids[:-1])], device=model.device)
-    n_valid = tokens.shape[1] - SKIP
+    by_route = _by_hand if linearised.applies(model, tokens.shape[1]) else _by_autograd
+    return model.check_finite(by_route(model, tokens, layers))
+
+
+@torch.no_grad()
+def _by_hand(model: Model, tokens: Tensor, layers: Sequence[int]) -> Tensor:
+    sources = range(min(layers), len(model.blocks) - 1)
+    states, back = (
+        residuals(model, tokens, sources),
+        linearised.PullBack(model, tokens.shape[1], tokens.shape[1] - SKIP),
+    )
+    found = {
+        layer: back.through(model.blocks[layer + 1], states[layer][0]) for layer in progress(sources[::-1], "Jacobian")
+    }
+    return torch.stack([found[layer] for layer in layers])
+
+
+def _by_autograd(model: Model, tokens: Tensor, layers: Sequence[int]) -> Tensor:
+    last, n_valid = len(model.blocks) - 1, tokens.shape[1] - SKIP
     forward = {}
     if model.packs:
         with torch.no_grad():
@@ -60,4 +80,4 @@ def jacobians(model: Model, ids: Sequence[int], layers: Sequence[int]) -> Tensor
 
     budget = 2304 if model.device.type == "cpu" else 16384
     batches = in_batches(rows, range(model.width), lambda _: tokens.shape[1], budget, "Jacobian rows")
-    return model.check_finite(torch.cat(list(batches), dim=1))
+    return torch.cat(list(batches), dim=1)

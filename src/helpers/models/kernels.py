@@ -1,5 +1,7 @@
 """Faster float32 arithmetic on a CPU, with the same results to rounding."""
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -10,6 +12,8 @@ from transformers.pytorch_utils import Conv1D
 # A packed weight is a second copy, which a larger model should not pay for.
 MAX_PACKED_PARAMETERS = 200_000_000
 MIN_WEIGHTS = 2**16
+SLICE = 3072
+TWO_U = 2 * math.sqrt(2 / math.pi)
 
 
 def matrix(layer: Any) -> Tensor:
@@ -27,7 +31,7 @@ def speed_up(net: Any) -> None:
     for parent in net.modules():
         for name, child in parent.named_children():
             if isinstance(child, NewGELUActivation):
-                setattr(parent, name, nn.GELU(approximate="tanh"))
+                setattr(parent, name, _Gelu(approximate="tanh"))
     on_cpu = all(weight.device.type == "cpu" and weight.dtype == torch.float32 for weight in net.parameters())
     if on_cpu and torch.backends.mkldnn.is_available() and net.num_parameters() < MAX_PACKED_PARAMETERS:
         for layer in net.modules():
@@ -35,20 +39,45 @@ def speed_up(net: Any) -> None:
                 layer.forward = _PackedProduct(layer)
 
 
+def in_slices(layer: nn.Module, x: Tensor) -> Iterator[Tensor] | None:
+    """A packed layer's outputs, a slice at a time, each small enough to stay in the cache. None for other layers."""
+    product = layer.forward
+    return product.slices(x) if isinstance(product, _PackedProduct) and product.takes(x) else None
+
+
+class _Gelu(nn.GELU):
+    """x·(1 + tanh u)/2 is x·sigmoid(2u), which a CPU computes in half the time."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.requires_grad or x.dtype != torch.float32 or not x.is_cpu:
+            return super().forward(x)
+        return torch.addcmul(x.new_tensor(TWO_U), x, x, value=TWO_U * 0.044715).mul_(x).sigmoid_().mul_(x)
+
+
 class _PackedProduct:
     """Stands in for a linear layer's forward in inference mode, where no gradient can be wanted."""
 
     def __init__(self, layer: Any) -> None:
         self.layer = layer
-        self.packed: Tensor | None = None
+        self.packed: list[Tensor] = []
         self.packed_from: tuple[int, int] | None = None
 
     def __call__(self, x: Tensor) -> Tensor:
+        if not self.takes(x):
+            return type(self.layer).forward(self.layer, x)
+        first, *rest = self.slices(x)
+        return torch.cat([first, *rest], dim=-1) if rest else first
+
+    def takes(self, x: Tensor) -> bool:
+        return torch.is_inference_mode_enabled() and x.dtype == torch.float32 and x.is_cpu
+
+    def slices(self, x: Tensor) -> Iterator[Tensor]:
         layer = self.layer
-        if not torch.is_inference_mode_enabled() or x.dtype != torch.float32 or not x.is_cpu:
-            return type(layer).forward(layer, x)
         state = (layer.weight.data_ptr(), layer.weight._version)
         if state != self.packed_from:
-            self.packed = torch.ops.mkldnn._reorder_linear_weight(matrix(layer).contiguous(), 256)
+            parts = matrix(layer).split(SLICE)
+            self.packed = [torch.ops.mkldnn._reorder_linear_weight(part.contiguous(), 256) for part in parts]
             self.packed_from = state
-        return torch.ops.mkldnn._linear_pointwise(x, self.packed, layer.bias, "none", [], "")
+        for number, packed in enumerate(self.packed):
+            bias = None if layer.bias is None else layer.bias[number * SLICE :][:SLICE]
+            yield torch.ops.mkldnn._linear_pointwise(x, packed, bias, "none", [], "")

@@ -90,6 +90,8 @@ def tree_logprobs(model: Model, texts: Sequence[Continuation]) -> Tensor:
 def _pick(model: Model, normed: Tensor, predictors: Tensor, targets: Tensor) -> Tensor:
     """log p(target | node) for each pair. A few rows of logits at a time keep memory flat."""
     needed, row_of = predictors.unique(return_inverse=True)
+    if slices := model.logit_slices(normed[needed]):
+        return _from_slices(slices, row_of, targets)
     scores = torch.empty(len(targets), device=normed.device)
     start = 0
     for chunk in needed.tensor_split(-(-len(needed) // LOGIT_ROWS)):
@@ -98,6 +100,17 @@ def _pick(model: Model, normed: Tensor, predictors: Tensor, targets: Tensor) -> 
         scores[here] = logprobs[row_of[here] - start, targets[here]].to(scores.device)
         start += len(chunk)
     return scores
+
+
+def _from_slices(slices: Iterator[Tensor], rows: Tensor, targets: Tensor) -> Tensor:
+    chosen, totals, start = torch.empty(len(targets)), [], 0
+    for logits in slices:
+        here = (targets >= start) & (targets < start + logits.shape[1])
+        chosen[here] = logits[rows[here], targets[here] - start]
+        peak = logits.amax(1, keepdim=True)
+        totals.append(logits.sub_(peak).exp_().sum(1, keepdim=True).double().log() + peak)
+        start += logits.shape[1]
+    return (chosen - torch.cat(totals, dim=1).logsumexp(1)[rows]).float()
 
 
 def _groups(texts: Sequence[Continuation], limit: int) -> Iterator[list[int]]:

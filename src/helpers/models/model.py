@@ -1,5 +1,6 @@
 """The narrow interface that every instrument works through."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from helpers.errors import UserError
+from helpers.models.kernels import in_slices
 from helpers.models.tokenizers import Tokenizer
 
 FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f")
@@ -48,8 +50,15 @@ class Model:
 
     def logits(self, normed: Tensor) -> Tensor:
         """Float32 logits from the final norm's output, capped or scaled as the model's own pass does it."""
-        head, config = self.net.get_output_embeddings(), self.net.config
-        logits = head(normed).float()
+        return self._capped(self.net.get_output_embeddings()(normed).float())
+
+    def logit_slices(self, normed: Tensor) -> Iterator[Tensor] | None:
+        """The same, a slice of the vocabulary at a time, where the head has been laid out for that."""
+        slices = in_slices(self.net.get_output_embeddings(), normed)
+        return slices and map(self._capped, slices)
+
+    def _capped(self, logits: Tensor) -> Tensor:
+        config = self.net.config
         scale = (getattr(config, "logit_scale", None) or 1) / (getattr(config, "logits_scaling", None) or 1)
         logits = logits if scale == 1 else logits * scale
         cap = getattr(config, "final_logit_softcapping", None)

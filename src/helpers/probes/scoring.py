@@ -7,10 +7,9 @@ import pandas as pd
 from helpers.errors import UserError
 from helpers.models.logprobs import Continuation, token_logprobs
 from helpers.models.model import Model
-from helpers.stimuli.probes import ITEM, KEY, check_probes
+from helpers.stimuli.probes import ITEM, KEY, SCORE_COLUMNS, check_probes
 
 METHOD = 1
-COLUMNS = ["model", *KEY, "n_tokens", "n_bytes", "logprob", "logprob_per_byte", "rank"]
 
 
 def score(model: Model, probes: pd.DataFrame) -> pd.DataFrame:
@@ -28,7 +27,7 @@ def score(model: Model, probes: pd.DataFrame) -> pd.DataFrame:
     )
     scores["logprob_per_byte"] = scores.logprob / scores.n_bytes
     scores["rank"] = scores.groupby(ITEM).logprob_per_byte.rank(method="min", ascending=False).astype(int)
-    return scores[COLUMNS]
+    return scores[SCORE_COLUMNS]
 
 
 def score_tokens(model: Model, probes: pd.DataFrame) -> pd.DataFrame:

@@ -73,10 +73,13 @@ def lay_out(scores: pd.DataFrame, measure: Measure) -> Layout:
 
 def estimate(scores: pd.DataFrame, measure: Measure) -> dict[str, float]:
     """One model's estimate. If openings have endings of their own, each opening with its endings is one sample."""
-    layout = lay_out(scores, measure)
+    return estimate_from(lay_out(scores, measure))
+
+
+def estimate_from(layout: Layout) -> dict[str, float]:
     if not np.isnan(layout.scores).any():
         return crossed(layout.scores, layout.openings, layout.endings) | {"n": len(layout.openings[0][1])}
-    if measure.baseline:
+    if len(layout.openings) > 1:
         raise UserError("To subtract a baseline, every ending must be scored after every opening.")
     matrix = pd.DataFrame(layout.scores)
     return mean(sum(weight * matrix[columns].mean(axis=1) for weight, columns in layout.endings))
@@ -84,13 +87,17 @@ def estimate(scores: pd.DataFrame, measure: Measure) -> dict[str, float]:
 
 def measures(scores: pd.DataFrame, measure: Measure | None = None) -> pd.DataFrame:
     """For each model, the pilot's measure, the same with diction equal, and lift: those that the columns allow."""
+    return holm(estimates(scores, named_measures(scores, measure)))
+
+
+def named_measures(scores: pd.DataFrame, measure: Measure | None = None) -> dict[str, Measure]:
     plain = measure or Measure()
     named = {"as in the pilot": plain}
     if "diction" in scores:
         named = {"as in the pilot": replace(plain, diction=DICTIONS[0]), "diction equal": plain}
     if has_baselines(scores):
         named["lift"] = replace(plain, baseline=NEUTRAL)
-    return holm(estimates(scores, named))
+    return named
 
 
 def estimates(scores: pd.DataFrame, named: dict[str, Measure]) -> pd.DataFrame:

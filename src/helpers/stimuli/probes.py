@@ -1,5 +1,6 @@
 """Probe files: openings, and the endings to score after them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -10,6 +11,7 @@ from helpers.stimuli.tables import read_table, refuse
 REQUIRED = ["item", "opening", "kind", "ending"]
 ITEM = ["family", "item"]
 KEY = [*ITEM, "kind"]
+SCORE_COLUMNS = ["model", *KEY, "n_tokens", "n_bytes", "logprob", "logprob_per_byte", "rank"]
 
 
 def read_probes(path: str | Path) -> pd.DataFrame:
@@ -30,6 +32,14 @@ def check_probes(table: pd.DataFrame, source: object = "probes") -> pd.DataFrame
     first = probes.groupby(ITEM).opening.transform("first")
     refuse(source, probes.opening != first, "this item already has a different opening")
     return probes.reset_index(drop=True)
+
+
+def typed_probes(opening: str, endings: Mapping[str, str]) -> pd.DataFrame:
+    """One item, from an opening and an ending for each kind."""
+    if not isinstance(endings, Mapping) or not endings:
+        raise UserError('Give the endings by kind, as in {"hope": "a new beginning.", "loss": "the end of things."}.')
+    rows = [("mine", opening, kind, ending) for kind, ending in endings.items()]
+    return check_probes(pd.DataFrame(rows, range(1, len(rows) + 1), REQUIRED), "Your endings")
 
 
 def read_openings(path: str | Path) -> pd.DataFrame:

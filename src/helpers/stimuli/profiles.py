@@ -75,6 +75,7 @@ class Profile(Settings):
     dtype: Dtype
     demo: str
     models: list[str] = Field(min_length=1)
+    twins: list[str] = []
     ladder: list[str] = Field(min_length=1)
     base: str
     skyline: str

@@ -13,6 +13,11 @@ WARM_UP = 0.05
 T = TypeVar("T")
 
 
+def ramp(step: int, n_steps: int) -> float:
+    """The share of the learning rate at a step: a short warm-up, then linear decay."""
+    return min((step + 1) / (WARM_UP * n_steps), 1 - step / n_steps)
+
+
 def descend(
     net: torch.nn.Module,
     batches: Sequence[T],
@@ -21,7 +26,7 @@ def descend(
     checkpoint: Path,
     job: str,
 ) -> list[float]:
-    """AdamW on the weights that want gradients, with a short warm-up and linear decay. Returns each step's loss.
+    """AdamW on the weights that want gradients. Returns each step's loss.
 
     `gradient` leaves a batch's gradient in the weights and returns its loss. `job` names the run in its checkpoint.
     """
@@ -30,8 +35,7 @@ def descend(
     saved = Checkpoint(checkpoint, job, weights, optimizer)
     losses = saved.restore()
     for step in progress(range(len(losses), len(batches)), "Training"):
-        ramp = min((step + 1) / (WARM_UP * len(batches)), 1 - step / len(batches))
-        optimizer.param_groups[0]["lr"] = learning_rate * ramp
+        optimizer.param_groups[0]["lr"] = learning_rate * ramp(step, len(batches))
         optimizer.zero_grad()
         losses.append(gradient(batches[step]))
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)

@@ -1,0 +1,29 @@
+"""The twins' positive control: which window's twins are least surprised by a book that none of them read."""
+
+import numpy as np
+import pandas as pd
+
+from helpers.stats.intervals import origin_of
+
+
+def place(surprise: pd.DataFrame, ends_only: bool = False, centred: bool = True) -> pd.DataFrame:
+    """`surprise` has `bits_per_byte` for each `model` of a `window`, on each book `id` that was `written` in one.
+
+    With `ends_only`, only the first and last windows' books and twins take part. With `centred`, each twin's mean over
+    all the books is taken off first. `lean` is the first window's surprise minus the last's.
+    """
+    values = surprise.bits_per_byte - centred * surprise.groupby("model").bits_per_byte.transform("mean")
+    books = ["id", "title", "author", "year", "written"]
+    wide = surprise.assign(value=values).pivot_table("value", books, "window")
+    first, last = wide.columns[[0, -1]]
+    if ends_only:
+        wide = wide.loc[np.isin(wide.index.get_level_values("written"), [first, last]), [first, last]]
+    table = pd.DataFrame({"placed": wide.idxmin(axis=1), "lean": wide[first] - wide[last]}).reset_index()
+    return table.assign(right=table.placed == table.written, **origin_of(surprise)).sort_values(["year", "id"])
+
+
+def confusion(placed: pd.DataFrame) -> pd.DataFrame:
+    """A row for each window in which books were written, and a column for each in which they were placed."""
+    windows = sorted(placed.written.unique())
+    counts = pd.crosstab(placed.written, placed.placed).reindex(columns=windows, fill_value=0)
+    return counts.add_prefix("placed in ").reset_index()
