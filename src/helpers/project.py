@@ -3,14 +3,27 @@
 import os
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[2]
+from platformdirs import user_cache_path
+
+from helpers.errors import UserError
+
+# A wheel carries a copy of the book beside the library. A checkout holds the library in `src`.
+PACKAGED = Path(__file__).resolve().parents[1] / "empty_chair_book"
+ORIGINAL = PACKAGED if PACKAGED.is_dir() else Path(__file__).resolve().parents[2]
 
 
 def root() -> Path:
-    """The book that holds the working directory, or else the checkout that this library runs from."""
+    """The book that holds the working directory, or else the one that came with the library."""
     here = Path.cwd()
     books = (folder for folder in (here, *here.parents) if (folder / "data" / "models.yml").is_file())
-    return next(books, CHECKOUT)
+    return next(books, ORIGINAL)
+
+
+def own_book() -> Path:
+    """The book, for a command that writes into it."""
+    if root() == PACKAGED:
+        raise UserError("There is no book in this folder or above it. `empty-chair new DIR` writes one.")
+    return root()
 
 
 def locate(path: str | Path) -> Path:
@@ -20,4 +33,5 @@ def locate(path: str | Path) -> Path:
 
 
 def results_folder() -> Path:
-    return Path(os.environ.get("EMPTY_CHAIR_RESULTS") or root() / ".results")
+    default = user_cache_path("empty-chair") / "results" if root() == PACKAGED else root() / ".results"
+    return Path(os.environ.get("EMPTY_CHAIR_RESULTS") or default)

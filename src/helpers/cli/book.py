@@ -1,12 +1,18 @@
-"""`build` and `record`."""
+"""`new`, `build`, `sweep` and `record`."""
 
 from argparse import Namespace
+from pathlib import Path
 from typing import Any
 
 from helpers.cli.options import command
+from helpers.errors import UserError
+from helpers.lab.lab import split_names
+from helpers.stimuli.profiles import read_profile
 
 
 def register(commands: Any) -> None:
+    command(commands, "new", new).add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+
     parser = command(commands, "build", build)
     parser.add_argument("chapters", nargs="*", metavar="CHAPTER", help="run only these (default: all)")
     parser.add_argument("--profile", default="laptop", metavar="NAME", help="a name in data/profiles, or a YAML file")
@@ -14,8 +20,36 @@ def register(commands: Any) -> None:
     parser.add_argument("--fresh", action="store_true", help="measure again what is stored or recorded")
     parser.add_argument("--stored-only", action="store_true", help="render results carried from another machine")
 
+    parser = command(commands, "sweep", sweep)
+    parser.add_argument("probes", nargs="+", metavar="PROBES", help="probe files")
+    parser.add_argument("--models", required=True, metavar="M,M,…", help="names, folders or hub ids")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+    parser.add_argument("--chapter", help="also run this chapter, or notebook file, for each model and probe file")
+    parser.add_argument("--profile", default="laptop", metavar="NAME", help="gives the precision")
+
     parser = command(commands, "record", record)
     parser.add_argument("--slower-than", type=float, default=20, metavar="SECONDS", help="default: 20")
+
+
+def new(options: Namespace) -> None:
+    """Write a copy of the book, to change and build as your own."""
+    from helpers.publish.new import new
+
+    new(options.folder)
+    print(f"Your book is in {options.folder}. From there, run: empty-chair build")
+
+
+def sweep(options: Namespace) -> None:
+    """Score several probe files on several models, and gather one table."""
+    read_profile(options.profile)
+    if not (models := [str(name) for name in split_names(options.models)]):
+        raise UserError("--models names no model.")
+    from helpers.publish.sweep import sweep
+
+    runs = sweep(models, options.probes, options.out, options.profile, options.chapter)
+    print(options.out / "scores.csv")
+    if failed := [f"{run.model} on {run.probes}: {run.error}" for run in runs.itertuples() if run.error]:
+        raise UserError("\n- ".join([f"{len(failed)} of {len(runs)} runs failed, and are not in the table:", *failed]))
 
 
 def build(options: Namespace) -> None:

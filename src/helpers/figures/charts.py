@@ -23,11 +23,15 @@ def dots(
     shared: bool = True,
 ) -> Block:
     """A row of dots for each `y`, around a line `at` some value. Unless `shared`, each panel has its own scale."""
-    names, n_hues = list(data[y].unique()), data[hue].nunique() if hue else 1
+    n_hues, n_slots = (data.groupby(y)[hue].nunique().max(), data[hue].nunique()) if hue else (1, 1)
+    apart = by and (data.groupby(y)[by].nunique() == 1).all()  # panels with no row in common list only their own
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
+        names = list(part[y].unique()) if apart else list(data[y].unique())
         for index, rows, style in series(part, hue, data):
-            place = rows[y].map(names.index).to_numpy(float) + (index - (n_hues - 1) / 2) * 0.7 / n_hues
+            place = rows[y].map(names.index).to_numpy(float) + (index - (n_slots - 1) / 2) * 0.7 / n_slots * (
+                n_hues > 1
+            )
             if "low" in rows:
                 axes.hlines(place, rows.low, rows.high, color=style["color"], linewidth=1.3)
             axes.plot(rows[x], place, linestyle="", **style)
@@ -43,8 +47,9 @@ def dots(
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=fill(label, 30 if by else 50))
         axes.xaxis.set_major_locator(MaxNLocator(4))
 
-    tall = max(len(str(name)) for name in names) > 22
-    height = 0.8 + len(names) * max(0.4 if tall else 0.26, 0.13 * n_hues)
+    tall = data[y].astype(str).str.len().max() > 22
+    n_rows = data.groupby(by)[y].nunique().max() if apart else data[y].nunique()
+    height = 0.8 + n_rows * max(0.4 if tall else 0.26, 0.13 * n_hues)
     return figure(panels(data, by, draw, height, f"Dot plot of {label} by {y}."), caption, data)
 
 

@@ -74,7 +74,8 @@ def series(
     """Each value of `hue` with its rows in `part`, in a style that is the same in every panel of `whole`."""
     for index, name in enumerate(whole[hue].unique() if hue else [None]):
         rows = part[part[hue] == name] if hue else part
-        style = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[index % len(MARKERS)]}
+        lap = index // len(COLOURS)
+        style = {"color": COLOURS[index % len(COLOURS)], "marker": MARKERS[(index + lap) % len(MARKERS)]}
         if len(rows):
             yield index, rows, style | {"label": name if name is None else f"{VISIBLE}{name}"}
 

@@ -55,6 +55,10 @@ class Lab:
             raise UserError(f"Two of these models have the same name: {', '.join(titles)}.")
         return specs
 
+    def with_twins(self, models: Names) -> list[ModelSpec]:
+        """The models given, or else the profile's models and its twins."""
+        return self.specs(models, [*self.profile.models, *self.profile.twins])
+
     def survey(self, models: Names, *more: Name) -> list[ModelSpec]:
         """The models given, or else the size ladder, the profile's models and `more`."""
         return self.specs(models, list(dict.fromkeys([*self.profile.ladder, *self.profile.models, *more])))

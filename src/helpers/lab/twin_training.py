@@ -61,8 +61,8 @@ class Workshop:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
         return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
 
-    def train(self, twin: Twin, wait: bool) -> None:
-        """Unless told to wait, pass over a twin that another process is training."""
+    def train(self, twin: Twin, wait: bool) -> bool:
+        """Whether the twin is trained. Unless told to wait, this passes over one that another process is training."""
         checkpoint = self.study.folder / "work" / f"{twin.name}.checkpoint"
         trainer: Callable[..., None] = self._from_scratch if twin.sort == "scratch" else self._adapter
         shelf = self.shelf(twin, self.study.table("books"))
@@ -72,8 +72,9 @@ class Workshop:
             "settings": self.course(twin).model_dump(),
             "method": twins.METHOD,
         }
-        if self.study.make(twin.place, inputs, lambda folder: trainer(twin, shelf, folder, checkpoint), wait):
+        if done := self.study.make(twin.place, inputs, lambda folder: trainer(twin, shelf, folder, checkpoint), wait):
             checkpoint.unlink(missing_ok=True)
+        return done
 
     def _seed(self, twin: Twin) -> int:
         """Replicates differ in their seed as well as their authors. Twins with one letter share a seed."""

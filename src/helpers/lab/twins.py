@@ -10,6 +10,8 @@ import pandas as pd
 from filelock import FileLock, Timeout
 
 from helpers.errors import UserError
+from helpers.lab.lab import Lab
+from helpers.lab.probes import scores
 from helpers.project import locate
 from helpers.results.store import Entry, open_entry, write_entry
 from helpers.stimuli.designs import Design
@@ -59,6 +61,19 @@ class TwinStudy:
         if twin.sort == "scratch":
             return ModelSpec(name=twin.name, source=path, dtype="float32")
         return model_spec(self.design.base).changed(name=twin.name, label=twin.name, adapter=path)
+
+    def scores(self, lab: Lab, *probes: pd.DataFrame) -> list[pd.DataFrame]:
+        """The LoRA twins' scores on each set of probes, with a column `window`."""
+        by_twin = [
+            [scores(lab, each, [self.spec(twin)]).assign(window=twin.window) for each in probes]
+            for twin in self.twins("twin")
+        ]
+        return [pd.concat(tables, ignore_index=True) for tables in zip(*by_twin, strict=True)]
+
+    def recorded_scores(self, sort: Sort, file: str) -> pd.DataFrame:
+        """The from-scratch or dosed twins' scores on one of the probe files that they were given after training."""
+        table = self.table(f"{sort}_scores")
+        return table[table.file == file].dropna(axis=1, how="all")
 
     def table(self, name: str) -> pd.DataFrame:
         return _entry(self.folder / name).table()

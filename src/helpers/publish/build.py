@@ -11,7 +11,7 @@ from typing import Any
 from filelock import FileLock
 
 from helpers.errors import UserError
-from helpers.project import root
+from helpers.project import own_book, root
 from helpers.publish.chapters import Chapter, book_chapters, select
 from helpers.publish.execute import environment, execute, last_run
 from helpers.publish.inputs import fingerprint, models_of
@@ -28,19 +28,13 @@ def build(
     """Return the site's folder. Chapters that are not named keep their last run, if its inputs still hold."""
     if fresh and stored_only:
         raise UserError("--fresh measures everything again and --stored-only measures nothing. Choose one.")
-    book, given = root(), parameters or {}
+    book, given = own_book(), parameters or {}
     chapters = book_chapters(book)
     runs = {chapter: chapter.parameters({"profile": profile} | given) for chapter in select(chapters, names, given)}
     html = book / "_build" / "html"
     html.parent.mkdir(exist_ok=True)
-    command = [
-        "empty-chair",
-        "build",
-        "--profile",
-        Path(profile).name,
-        *["--fresh"] * fresh,
-        *(Path(name).stem for name in names),
-    ]
+    command = ["empty-chair", "build", "--profile", Path(profile).name, *["--fresh"] * fresh]
+    command += [Path(name).stem for name in names]
     variables = {
         "EMPTY_CHAIR_COMMAND": shlex.join(command),
         "EMPTY_CHAIR_STORED_ONLY": "1" * stored_only,

@@ -83,6 +83,8 @@ def _cells(notebook: Any) -> list[tuple[str, str, list[str]]]:
 def _typed(name: str, text: str, default: Any) -> Any:
     kind = type(default)
     try:
+        if isinstance(default, dict | list):
+            return TypeAdapter(kind).validate_json(text)
         return text if default is None else TypeAdapter(kind).validate_strings(text)
     except ValidationError:
         raise UserError(f"The parameter {name} takes a value like {default!r}, not {text!r}.") from None

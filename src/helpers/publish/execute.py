@@ -28,7 +28,7 @@ def execute(chapter: Chapter, parameters: dict[str, Any], out: Path) -> None:
         ledger = Path(scratch) / "ledger"
         ledger.touch()
         with environment(EMPTY_CHAIR_LEDGER=str(ledger)):
-            notebook = run_notebook(chapter, parameters)
+            notebook = run_notebook(chapter.notebook, f"Chapter {chapter.name}", parameters)
         used = sorted({tuple(line.split("\t")) for line in ledger.read_text().splitlines()})
     _tidy(notebook)
     notebook.metadata[METADATA] = {"parameters": parameters, "inputs": inputs, "results": used}
@@ -36,12 +36,12 @@ def execute(chapter: Chapter, parameters: dict[str, Any], out: Path) -> None:
         nbformat.write(notebook, file)
 
 
-def run_notebook(chapter: Chapter, parameters: dict[str, Any]) -> Any:
+def run_notebook(notebook: Any, name: str, parameters: dict[str, Any]) -> Any:
     """The executed notebook. The kernel is this Python, whatever other kernels are installed."""
     try:
         with environment(JUPYTER_PATH=str(Path(sys.prefix) / "share" / "jupyter")):
             return papermill.execute_notebook(
-                copy.deepcopy(chapter.notebook),
+                copy.deepcopy(notebook),
                 None,
                 parameters,
                 kernel_name="python3",
@@ -53,9 +53,9 @@ def run_notebook(chapter: Chapter, parameters: dict[str, Any]) -> Any:
     except papermill.PapermillExecutionError as error:
         cause = error.evalue if error.ename == "UserError" else f"{error.ename}: {error.evalue}"
         start = error.source.strip().split("\n")[0]
-        raise UserError(f"Chapter {chapter.name} failed in code cell {error.exec_count} ({start}): {cause}") from None
+        raise UserError(f"{name} failed in code cell {error.exec_count} ({start}): {cause}") from None
     except DeadKernelError:
-        raise UserError(f"Chapter {chapter.name} was killed, perhaps for want of memory.") from None
+        raise UserError(f"{name} was killed, perhaps for want of memory.") from None
 
 
 def last_run(path: Path) -> dict[str, Any] | None:
@@ -80,11 +80,12 @@ def environment(**variables: str) -> Iterator[None]:
 
 
 def _tidy(notebook: Any) -> None:
-    """Remove the pairing, papermill's notes and progress bars, and take both parameter cells off the page."""
+    """Remove the pairing, papermill's notes and progress bars, and hide parameter cells not tagged `show`."""
     for key in ("jupytext", "papermill", "widgets"):
         notebook.metadata.pop(key, None)
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        cell.metadata = {"tags": [*tags, "remove-cell"] if {"parameters", "injected-parameters"} & set(tags) else tags}
+        hidden = {"parameters", "injected-parameters"} & set(tags) and "show" not in tags
+        cell.metadata = {"tags": [*tags, "remove-cell"] if hidden else tags}
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]

@@ -13,9 +13,12 @@ from helpers.publish.chapters import Chapter
 from helpers.results.files import digest, file_digest
 from helpers.stimuli.registry import ModelSpec
 
+UNREAD = {"__pycache__", "work"}
+
 # Which of the profile's models a chapter needs, told by the names that its code uses.
 ROLES = {
     "models": {"models", "survey"},
+    "twins": {"with_twins"},
     "demo": {"demo"},
     "ladder": {"ladder", "survey"},
     "base": {"base", "Study"},
@@ -29,7 +32,7 @@ def models_of(chapter: Chapter, parameters: dict[str, Any]) -> list[ModelSpec]:
     used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in _nodes(chapter)} | set(values)
     names = []
     for role, signs in ROLES.items():
-        if used & signs:
+        if used & signs and not (role == "twins" and values.get("models")):
             names += split_names(values.get(role) or getattr(lab.profile, role))
     return [lab.spec(name) for name in dict.fromkeys(names)]
 
@@ -66,13 +69,15 @@ def _nodes(chapter: Chapter) -> Iterator[ast.AST]:
 
 
 def _file(name: str) -> str | None:
-    """The digest of the file that a string names, from the book's root or from the notebooks' folder."""
+    """The digest of the file or twins' study that a string names, from the book's root or the notebooks' folder."""
     if len(name.encode()) > 255 or name.startswith("~") != name.startswith("~/") or "\0" in name:
         return None
+    if name and (locate(name) / "books" / "provenance.json").is_file():
+        return _contents(locate(name))
     found = (path for path in (locate(name), root() / "notebooks" / name) if path.is_file())
     return next(map(file_digest, found), None)
 
 
 def _contents(folder: Path) -> str:
-    files = [file for file in sorted(folder.rglob("*")) if file.is_file() and "__pycache__" not in file.parts]
-    return digest({file.relative_to(folder).as_posix(): file_digest(file) for file in files})
+    names = [file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.is_file()]
+    return digest({name.as_posix(): file_digest(folder / name) for name in names if not UNREAD & set(name.parts)})

@@ -3,7 +3,7 @@
 import shutil
 
 from helpers.errors import UserError
-from helpers.project import results_folder, root
+from helpers.project import own_book, results_folder
 from helpers.publish.build import executed
 from helpers.publish.chapters import book_chapters
 from helpers.publish.execute import last_run
@@ -13,11 +13,11 @@ from helpers.results.store import open_entry
 
 def record(slower_than: float) -> tuple[list[str], list[str]]:
     """The names of the results added, and of the recorded ones that the last build did not use."""
-    runs = [run for chapter in book_chapters(root()) if (run := last_run(executed(chapter)))]
+    runs = [run for chapter in book_chapters(own_book()) if (run := last_run(executed(chapter)))]
     if not runs:
         raise UserError("Nothing has been built yet. Run `empty-chair build` first.")
     used = {name for run in runs for _, name in run["results"]}
-    recorded, added = root() / "data" / "recorded", []
+    recorded, added = own_book() / "data" / "recorded", []
     for name in sorted(used):
         entry, old = open_entry(results_folder() / name, "computed"), open_entry(recorded / name, "recorded")
         if entry and (entry.provenance != old.provenance if old else entry.provenance.seconds >= slower_than):

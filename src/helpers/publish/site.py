@@ -26,17 +26,9 @@ def build_site(root: Path, pages: dict[Chapter, Path | None], html: Path) -> Non
             shutil.copytree(root / "data" / "plans", stage / "data" / "plans")
         for chapter, executed in pages.items():
             _stage(chapter, executed, stage / chapter.path.relative_to(root))
-        command = [
-            "-c",
-            "from jupyter_book.cli.main import main; main()",
-            "build",
-            "-q",
-            "-W",
-            "--keep-going",
-            "--all",
-            ".",
-        ]
-        done = subprocess.run([sys.executable, *command], cwd=stage, capture_output=True, text=True, check=False)
+        command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+        command += ["build", "-q", "-W", "--keep-going", "--all", "."]
+        done = subprocess.run(command, cwd=stage, capture_output=True, text=True, check=False)
         if done.returncode:
             faults = done.stderr.split("Traceback")[0].replace(f"{stage}/", "").strip() or done.stderr[-2000:]
             raise UserError(f"The site did not build:\n{faults}")

@@ -1,0 +1,87 @@
+"""`corpus` and `twins`."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from helpers.cli.options import command, positive
+from helpers.corpus import catalogue, ebooks
+from helpers.errors import UserError
+from helpers.lab.lab import Lab, split_names
+from helpers.project import locate
+from helpers.stimuli.designs import Design, read_design
+
+OTHER_PROBES = ["data/probes/empty_chair.csv", "data/probes/families.csv"]
+
+
+def register(commands: Any) -> None:
+    group = commands.add_parser("corpus", help="Dated corpora.").add_subparsers(required=True, metavar="ACTION")
+    parser = command(group, "rebuild", rebuild)
+    parser.add_argument("--books", default=ebooks.BOOKS, metavar="FILE", help="default: the book's 108 novels")
+    parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
+
+    group = commands.add_parser("twins", help="Matched era twins.").add_subparsers(required=True, metavar="ACTION")
+    for name, action in [("audit", audit), ("train", train)]:
+        parser = command(group, name, action)
+        parser.add_argument("--corpus", required=True, help="JSON Lines, Parquet, or a folder with a manifest")
+        parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the study's folder")
+        parser.add_argument("--design", default="laptop", metavar="NAME", help="a name in data/designs, or a YAML file")
+        parser.add_argument("--profile", default="laptop", metavar="NAME", help="gives the precision")
+        parser.add_argument("--model", help="the base model, in place of the design's")
+        parser.add_argument("--windows", metavar="1884-1896,…", help="in place of the design's")
+        parser.add_argument("--tokens", type=positive, metavar="N", help="for each LoRA twin, in place of the design's")
+
+
+def rebuild(options: Namespace) -> None:
+    """Fetch the listed novels from Standard Ebooks' repositories."""
+    books = ebooks.rebuild(options.books, options.out)
+    print(f"{len(books)} books are in {options.out}.")
+    for title in books.title[~books.same]:
+        print(f"Not letter for letter the text whose sha256 is listed: {title}")
+
+
+def audit(options: Namespace) -> None:
+    """Audit a corpus and split its authors, without training."""
+    _open(options)
+
+
+def train(options: Namespace) -> None:
+    """Audit a corpus, train its twins, and test them on held-out authors."""
+    shop = _open(options)
+    from helpers.lab.twin_measures import Measurements
+
+    measurements = Measurements(shop, "data/probes/bank.csv", OTHER_PROBES, "data/probes/openings.csv")
+    elsewhere = []
+    for twin in shop.study.twins():
+        print(twin.name, file=sys.stderr)
+        if shop.train(twin, wait=False):
+            measurements.of(twin)
+        else:
+            elsewhere.append(twin)
+    for twin in elsewhere:
+        shop.train(twin, wait=True)
+    measurements.keep()
+    print(f"The study is in {options.out}. To read it: empty-chair build twins -p study FOLDER")
+
+
+def _design(options: Namespace) -> Design:
+    values = read_design(options.design).model_dump()
+    values["base"] = options.model or values["base"]
+    values["windows"] = split_names(options.windows) or values["windows"]
+    values["lora"]["tokens"] = options.tokens or values["lora"]["tokens"]
+    return Design.checked(**values)
+
+
+def _open(options: Namespace) -> Any:
+    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        raise UserError("Twins are not trained under `accelerate launch`. Start this command once for each GPU.")
+    design, lab = _design(options), Lab(options.profile)
+    os.environ["EMPTY_CHAIR_COMMAND"] = "empty-chair twins train"
+    from helpers.lab.twin_training import Workshop
+
+    shop = Workshop.open(lab, design, locate(options.corpus).resolve(), options.out.resolve())
+    report = catalogue.report(shop.study.table("books"))
+    print(report.to_string(index=False, formatters={"share": "{:.3%}".format}), flush=True)
+    return shop

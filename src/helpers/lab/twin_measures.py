@@ -1,0 +1,69 @@
+"""What a study keeps of its twins: measurements that need the corpus, or weights that do not travel with it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.corpus.reading import Shelf
+from helpers.corpus.split import HELD_OUT
+from helpers.lab.probes import samples, scores
+from helpers.lab.twin_training import Workshop
+from helpers.lab.twins import Twin
+from helpers.probes import surprise
+from helpers.results.store import table_writer, write_entry
+from helpers.stats.bank import Measure
+from helpers.stimuli.probes import read_openings, read_probes
+from helpers.stimuli.screen import screen
+
+N_OPENINGS = 2
+
+
+class Measurements:
+    """Each twin's rows are kept in the lab's store, so a stopped run loses at most one twin's."""
+
+    def __init__(self, shop: Workshop, bank: str | Path, others: list[str], openings: str | Path) -> None:
+        self.shop, self.lab, self.study = shop, shop.lab, shop.study
+        self.probes = {"bank": read_probes(bank)} | {Path(name).stem: read_probes(name) for name in others}
+        self.openings = read_openings(openings).head(N_OPENINGS)
+        books, design = self.study.table("books"), self.study.design
+        self.held_out = books[books.group == HELD_OUT]
+        self.passages = Shelf(shop.corpus, self.held_out, shop.late).passages(design.passages, design.passage_words)
+
+    def of(self, twin: Twin) -> dict[str, pd.DataFrame]:
+        """The twin's rows of each table."""
+        wanted: dict[str, Callable[[Twin], pd.DataFrame]] = {}
+        if twin.sort != "dose":
+            wanted["held_out"] = self._surprise
+        if twin.sort != "twin":
+            wanted[f"{twin.sort}_scores"] = self._scores
+        if twin.sort == "scratch" and twin.group in ("", "a"):
+            wanted["scratch_samples"] = self._samples
+        about = {"model": twin.name, "sort": twin.sort, "window": twin.window}
+        return {name: measure(twin).drop(columns="origin").assign(**about) for name, measure in wanted.items()}
+
+    def keep(self) -> None:
+        """Write the study's tables."""
+        found = [self.of(twin) for twin in self.study.twins()]
+        inputs = {twin.name: self.lab.identity(self.study.spec(twin)) for twin in self.study.twins()}
+        for name in sorted({name for tables in found for name in tables}):
+            table = pd.concat([tables[name] for tables in found if name in tables], ignore_index=True)
+            write_entry(self.study.folder / name, name, inputs, table_writer(table.copy))
+
+    def _surprise(self, twin: Twin) -> pd.DataFrame:
+        spec, inputs = self.study.spec(twin), {"passages": self.passages, "method": surprise.METHOD}
+        table = self.lab.table("surprise", spec, inputs, lambda: surprise.surprise(self.lab.model(spec), self.passages))
+        about = self.held_out[["id", "title", "author", "year", "window"]].rename(columns={"window": "written"})
+        return table.merge(about)
+
+    def _scores(self, twin: Twin) -> pd.DataFrame:
+        chosen = self.probes
+        if twin.sort == "dose":
+            chosen = {"bank": chosen["bank"][chosen["bank"].kind.isin(list(Measure().weights))]}
+        tables = [
+            scores(self.lab, probes, [self.study.spec(twin)]).assign(file=name) for name, probes in chosen.items()
+        ]
+        return pd.concat(tables, ignore_index=True).assign(dose=twin.dose)
+
+    def _samples(self, twin: Twin) -> pd.DataFrame:
+        return screen(samples(self.lab, self.openings, [self.study.spec(twin)]))
