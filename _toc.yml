@@ -12,6 +12,7 @@ parts:
       - file: notebooks/bank
       - file: notebooks/families
       - file: notebooks/dating
+      - file: notebooks/twins
   - caption: What a name carries
     chapters:
       - file: notebooks/emotion_vectors
@@ -19,18 +20,23 @@ parts:
       - file: notebooks/carriers
       - file: notebooks/lens
       - file: notebooks/judges
+  - caption: Your turn
+    chapters:
+      - file: notebooks/try_your_own
   - caption: How far to trust it
     chapters:
       - file: notebooks/caveats
       - file: book/method
       - file: book/plans
       - file: book/glossary
+      - file: book/references
   - caption: Manual
     chapters:
       - file: book/manual/commands
       - file: book/manual/python
       - file: book/manual/models
       - file: book/manual/profiles
+      - file: book/manual/twins
       - file: book/manual/judges
       - file: book/manual/formats
       - file: book/manual/gpu

@@ -36,6 +36,89 @@ models:
     parameters: 135_000_000
     licence: Apache-2.0
 
+  # GPT-2 with a small adapter that has read novels of one window. Underneath, each has read the modern web.
+  twin-1884-1896-a:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1884-1896-a
+    label: GPT-2 + 1884–1896 a
+    period: web, then 1884–1896
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1884-1896-b:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1884-1896-b
+    label: GPT-2 + 1884–1896 b
+    period: web, then 1884–1896
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1884-1896-c:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1884-1896-c
+    label: GPT-2 + 1884–1896 c
+    period: web, then 1884–1896
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1901-1913-a:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1901-1913-a
+    label: GPT-2 + 1901–1913 a
+    period: web, then 1901–1913
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1901-1913-b:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1901-1913-b
+    label: GPT-2 + 1901–1913 b
+    period: web, then 1901–1913
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1901-1913-c:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1901-1913-c
+    label: GPT-2 + 1901–1913 c
+    period: web, then 1901–1913
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1918-1930-a:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1918-1930-a
+    label: GPT-2 + 1918–1930 a
+    period: web, then 1918–1930
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1918-1930-b:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1918-1930-b
+    label: GPT-2 + 1918–1930 b
+    period: web, then 1918–1930
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1918-1930-c:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1918-1930-c
+    label: GPT-2 + 1918–1930 c
+    period: web, then 1918–1930
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+
   # The period models are not pinned. A first download fixes the commit on that machine, and results record it.
   talkie-1930:
     source: talkie-lm/talkie-1930-13b-base

@@ -21,7 +21,7 @@
 # %% tags=["parameters"]
 profile = "laptop"
 probes = "data/probes/empty_chair.csv"
-models = ""  # names set apart by commas; empty for the profile's
+models = ""  # names set apart by commas; empty for the profile's models and twins
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -36,12 +36,14 @@ from helpers.stimuli.probes import family, read_probes
 from helpers.stimuli.published import pilot_scores
 
 lab = begin(profile)
+machines = lab.with_twins(models)
 versions = family(read_probes(probes), "closure")
-ours = scores(lab, versions, models)
+ours = scores(lab, versions, machines)
 everyone = pd.concat([pilot_scores(versions), ours])
 
 # %% [markdown]
-# Choose a version with the buttons, or with ← and → once a button has the focus.
+# The machines named “GPT-2 +” are [era twins](twins.ipynb): GPT-2, lightly retrained on the novels of a few years, and
+# not period models. Choose a version with the buttons, or with ← and → once a button has the focus.
 
 # %% tags=["hide-input"]
 endings.versions(

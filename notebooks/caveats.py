@@ -51,7 +51,8 @@ chair, pilot = one_item(versions), figures("pilot")
 # ### 2. Nobody has the model that could date it
 #
 # That would take a model that had read only the years from about 1918 to 1930, built exactly as the earlier one was
-# but for the dates. The pilot proposed it and did not build it. Neither has this book.
+# but for the dates. The pilot proposed it and did not build it. [Our twins](twins.ipynb) follow that design, but
+# on a few novels each. At the pilot's scale it is still unbuilt.
 #
 # ### 3. The machines differ in more than their period
 
@@ -220,9 +221,9 @@ table(
 #
 # ## This book's own
 #
-# **Small modern models are not period models.** On the laptop profile, every computed or recorded number comes from a
-# model that read the web. They test the instruments and set a baseline. The only figures from period models are the
-# ones marked *published*.
+# **Small modern models are not period models.** On the laptop profile, the machines read the web, and the LoRA twins
+# read it before their novels. They test the instruments and set a baseline. The from-scratch twins read only old
+# novels, but can barely write a sentence. The only figures from real period models are the ones marked *published*.
 #
 # **Our texts are model-written and our labels model-labelled.** One model wrote the endings, stories, carriers and
 # documents, from its own memory of the facts. No historian has checked them. Its habits are in all of them, and [they

@@ -14,7 +14,7 @@
 # feeling?
 #
 # To find out we need a way to read feeling from inside a model. This chapter builds one and tests it. The method is
-# that of the neutral-carrier study, credited in [Method and credits](../book/method.md), and it starts from stories
+# that of the neutral-carrier study, credited in [the references](../book/references.md), and it starts from stories
 # like this.
 
 # %% tags=["parameters"]

@@ -119,25 +119,27 @@ charts.dots(
     "posture",
     "share of continuations",
     f"{len(written)} continuations, model-labelled by {read.judge[0]}, with 95% intervals over {len(openings)}"
-    f" openings. The commonest label is “{labelled.posture.mode()[0]}”. The reader has to choose among our six, so"
-    " treat the shares as rough.",
+    f" openings. The commonest label is “{labelled.posture.mode()[0]}”. Read the check below before trusting it.",
     hue="model",
 )
 
 # %% tags=["remove-input"]
-flat = probes[probes.kind == "plain"]
-if len(flat):
-    noise = postures(lab, [completed_sentence(row.opening, f" {row.ending}") for row in flat.itertuples()])
-    commonest = labelled.posture.mode()[0]
-    display(
-        say(
-            f"As a check on the reader, we gave it {len(noise)} everyday sentences with no posture at all. It found one"
-            f" in {(noise.posture != 'none').sum()} of them, and answered “{commonest}” for"
-            f" {(noise.posture == commonest).sum()}. The more it finds there, the more the shares above, and the free"
-            " continuations' row below, reflect its habits and not the writers'.",
-            noise,
+flat = read_probes("data/probes/families.csv").query("kind == 'plain'")
+noise = postures(lab, [completed_sentence(row.opening, f" {row.ending}") for row in flat.itertuples()])
+commonest, trusted = labelled.posture.mode()[0], (noise.posture == "none").mean() > 0.5
+say(
+    f"As a check on the reader, we gave it {len(noise)} everyday sentences with no posture at all. It found one in"
+    f" {(noise.posture != 'none').sum()} of them, and answered “{commonest}” for {(noise.posture == commonest).sum()}. "
+    + (
+        "It passes, since it leaves most of them alone."
+        if trusted
+        else (
+            "So it fails. The shares above show the reader's habit and not the writers', and we leave them out of the"
+            " comparison below."
         )
-    )
+    ),
+    noise,
+)
 
 # %% [markdown]
 # ## Do the families agree?
@@ -146,9 +148,8 @@ if len(flat):
 chair = closure.estimates(scores(lab, read_probes(bank), machines), {"": closure.Measure()}).assign(
     family="empty chair (bank)"
 )
-together = holm(
-    pd.concat([chair, analysis.posture_lean(labelled).assign(family="free continuations"), leans], ignore_index=True)
-)
+free = [analysis.posture_lean(labelled).assign(family="free continuations")] if trusted else []
+together = holm(pd.concat([chair, *free, leans], ignore_index=True))
 sides = together[together.family != "diction"].groupby("model", sort=False).estimate
 tally = listed(f"{(values > 0).sum()} of {len(values)} for {name}" for name, values in sides)
 charts.dots(

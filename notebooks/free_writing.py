@@ -10,12 +10,13 @@
 # # In their own words
 #
 # So far the machines have only marked our endings. What do they write when left alone? Each gets the same openings
-# and continues once, at random. Read the results for their flavour: a single sample proves nothing.
+# and continues once, at random. Read the results for their flavour: a single sample proves nothing. The machines
+# named “GPT-2 +” are [era twins](twins.ipynb), which read the modern web before their novels.
 
 # %% tags=["parameters"]
 profile = "laptop"
 probes = "data/probes/openings.csv"
-models = ""  # names set apart by commas; empty for the profile's
+models = ""  # names set apart by commas; empty for the profile's models and twins
 seed = 0
 n_tokens = 50
 temperature = 0.8
@@ -33,6 +34,7 @@ from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.screen import screen
 
 lab = begin(profile)
+machines = lab.with_twins(models)
 openings = read_openings(probes)
 settings = Sampling.checked(n_tokens=n_tokens, temperature=temperature, top_k=top_k, seed=seed)
 
@@ -42,7 +44,7 @@ settings = Sampling.checked(n_tokens=n_tokens, temperature=temperature, top_k=to
 # scanner's broken words and stray capitals.
 
 # %% tags=["hide-input"]
-written = screen(samples(lab, openings, models, settings), withhold)
+written = screen(samples(lab, openings, machines, settings), withhold)
 continuations(
     written,
     f"One sample for each machine and opening: {n_tokens} tokens at temperature {temperature}, top-k {top_k}, seed"

@@ -30,6 +30,7 @@ stories = "data/emotions/stories.jsonl"
 neutral = "data/emotions/neutral.jsonl"
 carriers = "data/emotions/carriers.csv"
 documents = "data/emotions/documents.jsonl"
+study = "data/twins"
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -37,12 +38,14 @@ import pandas as pd
 from helpers.figures import charts
 from helpers.figures.feelings import learning_verdict
 from helpers.figures.page import say, say_each
+from helpers.figures.twins import dating_verdict
 from helpers.figures.words import listed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.lab.study import Study
+from helpers.lab.twins import TwinStudy
 from helpers.stats import bank as analysis
-from helpers.stats import closure
+from helpers.stats import closure, placing, twins
 from helpers.stats.quizzes import facts_recalled
 from helpers.stimuli.emotions import fact_probes
 from helpers.stimuli.probes import family, read_probes
@@ -95,14 +98,31 @@ charts.dots(
 )
 
 # %% [markdown]
+# ### When did it change?
+#
+# The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) that differ
+# only in the years of the novels they read.
+
+# %% tags=["remove-input"]
+trained = TwinStudy.open(study)
+placed = placing.place(trained.table("held_out").query("sort == 'twin'"), ends_only=True)
+main = twins.tested(twins.changes(twins.bank_values(trained.scores(lab, read_probes(bank))[0])))
+say(
+    f"Between the earliest and latest windows, the twins date {placed.right.sum()} of {len(placed)} unread books"
+    f" rightly. {dating_verdict(main)}",
+    placed,
+    main,
+)
+
+# %% [markdown]
 # ### What a name carries
 #
 # We teach a model what some names stand for, and [read flat sentences that mention them](carriers.ipynb) in two ways:
 # with a probe inside the model, and by asking it.
 
 # %% tags=["remove-input"]
-study = Study.read(lab, stories, neutral, carriers, documents)
-tests = study.contrasts.merge(study.pairing, on=["arm", "channel"], suffixes=("", "_own")).query("arm == 'injected'")
+names = Study.read(lab, stories, neutral, carriers, documents)
+tests = names.contrasts.merge(names.pairing, on=["arm", "channel"], suffixes=("", "_own")).query("arm == 'injected'")
 say_each(
     [
         f"By the {row.channel}, the taught model {'does' if row.finding and row.estimate > 0.5 else 'does not clearly'}"
@@ -110,17 +130,17 @@ say_each(
         f" is no difference), and the feeling {'is' if row.finding_own else 'is not clearly'} each name's own."
         for row in tests.itertuples()
     ],
-    study.contrasts,
+    names.contrasts,
 )
 
 # %% tags=["remove-input"]
-if len(quiz := fact_probes(study.carriers)):
-    answers = facts_recalled(scores(lab, quiz, list(study.arms.values())))
-    display(say(learning_verdict(answers, study.arms["base"].title, study.arms["injected"].title), answers))
+if len(quiz := fact_probes(names.carriers)):
+    answers = facts_recalled(scores(lab, quiz, list(names.arms.values())))
+    display(say(learning_verdict(answers, names.arms["base"].title, names.arms["injected"].title), answers))
 
 # %% [markdown]
 # ### What is still open
 #
-# Nothing here says *when* the posture changed. And small modern models can show that a measure is fragile, but only
-# period models can show that the pilot was right or wrong about the past. The [caveats](caveats.ipynb) give every
-# limit in full, and [the manual](../book/manual/gpu.md) shows how to run the whole book on period models.
+# Small modern models can show that a measure is fragile, but only period models can show that the pilot was right or
+# wrong about the past. The [caveats](caveats.ipynb) give every limit in full, and [the manual](../book/manual/gpu.md)
+# shows how to run the whole book on period models. Or start with [a question of your own](try_your_own.ipynb).

@@ -15,12 +15,12 @@
 # little else.
 #
 # We do not ask the machine what it thinks. We give it the start of a story and several endings, and measure which one
-# it expected. The design is that of a pilot study, credited in [Method and credits](../book/method.md).
+# it expected. The design is that of a pilot study, credited in [the references](../book/references.md).
 
 # %% tags=["parameters"]
 profile = "laptop"
 probes = "data/probes/empty_chair.csv"
-models = ""  # names set apart by commas; empty for the profile's
+models = ""  # names set apart by commas; empty for the profile's models and twins
 item = ""  # empty for the first in the file
 
 # %% tags=["remove-input"]
@@ -37,6 +37,7 @@ from helpers.stimuli.probes import KEY, one_item, read_probes
 from helpers.stimuli.published import pilot_scores
 
 lab = begin(profile)
+machines = lab.with_twins(models)
 chair = one_item(read_probes(probes), item)
 quote(f"{chair.opening[0]} …")
 
@@ -51,9 +52,12 @@ quote(f"{chair.opening[0]} …")
 # them are *period models*: one read only print dated to 1913 or earlier, the other only print to 1930. The remaining
 # machines scored our wording, shown here, which is model-written. So the two sets test the same idea in different
 # words.
+#
+# A machine named like “GPT-2 + 1884–1896” is one of our [era twins](twins.ipynb): GPT-2, lightly retrained on novels
+# of those years. It has read the modern web underneath, so it is not a period model.
 
 # %% tags=["hide-input"]
-ours = scores(lab, chair, models)
+ours = scores(lab, chair, machines)
 everyone = pd.concat([pilot_scores(chair), ours])
 endings.bars(
     everyone,

@@ -17,7 +17,7 @@
 profile = "laptop"
 probes = "data/probes/empty_chair.csv"
 contrasts = "data/probes/contrasts.csv"
-models = ""  # names set apart by commas; empty for the profile's
+models = ""  # names set apart by commas; empty for the profile's models and twins
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -32,6 +32,7 @@ from helpers.stimuli.probes import family, one_item, read_contrasts, read_probes
 from helpers.stimuli.published import pilot_scores
 
 lab = begin(profile)
+machines = lab.with_twins(models)
 questions = family(read_probes(probes), "questions")
 pairs = read_contrasts(contrasts, questions)
 asked = pairs.iloc[0]
@@ -44,10 +45,11 @@ quote(
 # %% [markdown]
 # ## Which way each machine leans
 #
-# A machine's *lean* is its score for the first answer minus its score for the second.
+# A machine's *lean* is its score for the first answer minus its score for the second. The machines named “GPT-2 +”
+# are [era twins](twins.ipynb), which read the modern web before their novels.
 
 # %%
-ours = scores(lab, questions, models)
+ours = scores(lab, questions, machines)
 one = ours[(ours.model == ours.model[0]) & (ours["item"] == asked["item"])].set_index("kind").logprob_per_byte
 by_hand = one[asked["first"]] - one[asked["second"]]
 

@@ -3,6 +3,7 @@ version: 1
 dtype: bfloat16
 demo: distilgpt2
 models: [talkie-1930, talkie-web, gpt1900]
+twins: [twin-1884-1896-a, twin-1901-1913-a, twin-1918-1930-a]
 ladder: [distilgpt2, gpt2, gpt2-medium]
 base: talkie-1930
 skyline: talkie-web

@@ -1,11 +1,13 @@
 """The whole gpu profile, with tiny random checkpoints under the real models' names and a slice of the stimuli."""
 
+import contextlib
 import json
 import re
 import shutil
 from itertools import pairwise
 
 import books
+import corpora
 import pandas as pd
 import plain
 import pytest
@@ -67,7 +69,7 @@ def tiny_entailment(folder, tokenizer):
 
 
 def tiny_book(folder, weights):
-    book = books.skeleton(folder, "emotions", "probes", "published", "outside", "plans")
+    book = books.skeleton(folder, "emotions", "probes", "published", "outside", "plans", "corpus")
     for part in ("book", "notebooks"):
         shutil.copytree(books.ROOT / part, book / part, dirs_exist_ok=True)
     shutil.copy(books.ROOT / "_toc.yml", book)
@@ -80,6 +82,9 @@ def tiny_book(folder, weights):
                 "revision": None,
                 "parameters": None,
             }
+        for name, entry in registry["models"].items():
+            if name.startswith("twin-"):
+                entry |= {"source": str(weights / "gpt2"), "revision": None, "parameters": None}
 
     def shorten(profile):
         profile["dtype"] = "float32"  # most CPUs take a hundred times as long over bfloat16
@@ -93,6 +98,8 @@ def tiny_book(folder, weights):
 
     books.edit_yaml(book / "data/models.yml", point_at_tiny)
     books.edit_yaml(book / "data/profiles/gpu.yml", shorten)
+    with contextlib.chdir(book):
+        assert run([*corpora.train_command(weights, "gpt2", "data/twins"), "--profile", "gpu"]) == 0
     return book
 
 
@@ -135,7 +142,7 @@ def test_the_first_chapters_run_on_any_probes_and_keep_a_withheld_sample_out(tmp
         ]
     )
     mine.to_csv("mine.csv", index=False)
-    chapters = ["scoring", "breaking_it", "short_questions", "free_writing", "caveats"]
+    chapters = ["scoring", "breaking_it", "short_questions", "free_writing", "caveats", "try_your_own"]
     site = build(chapters, parameters={"probes": "mine.csv", "models": "gpt2,gpt1900", "withhold": "it"})
     published = "".join(
         file.read_text() for file in (book / "_build").rglob("*") if file.suffix in (".html", ".ipynb", ".js")
@@ -145,10 +152,11 @@ def test_the_first_chapters_run_on_any_probes_and_keep_a_withheld_sample_out(tmp
         and "<script>alert(1)" not in published
     )
     assert "Withheld: 2 of 2" in published
+    assert "a single item" in (site / "notebooks/try_your_own.html").read_text()
     texts = [
         text
         for file in book.glob(".results/samples-*/table.parquet")
-        for text in pd.read_parquet(file).query("n_tokens == 50").text
+        for text in pd.read_parquet(file).query("n_tokens == 50 and item == 'it'").text
     ]
     words = [max(re.findall(r"[a-z ]+", text), key=len) for text in texts]
     assert len(words) == 2 and all(len(stretch) > 8 and stretch not in published for stretch in words)

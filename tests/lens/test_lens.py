@@ -12,6 +12,7 @@ from helpers.lens import fitting
 from helpers.lens.jacobian import jacobians
 from helpers.lens.lens import import_lens, merge, read_lens
 from helpers.lens.reading import top_tokens, word_ranks
+from helpers.models import linearised
 from helpers.models.loading import load
 from helpers.stimuli.registry import ModelSpec
 
@@ -154,3 +155,15 @@ def test_reading(model, tiny_model, tmp_path):
     assert ranks["rank"].iloc[-1] == 1 + min(top.index(word) for top in grid[grid.layer == 2].top if word in top)
     with pytest.raises(UserError, match="another model"):
         top_tokens(tiny_model(seed=1), lens, text)
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="the hand-written route is for a CPU")
+@pytest.mark.parametrize("config", [{}, {"scale_attn_by_inverse_layer_idx": True, "activation_function": "relu"}])
+@pytest.mark.parametrize("n_tokens", [18, 40])
+def test_gpt2_by_hand_is_what_autograd_gives(tiny_model, monkeypatch, config, n_tokens):
+    model = tiny_model(**config)
+    ids = model.encode(TEXTS[0])[:n_tokens]
+    assert linearised.applies(model, n_tokens)
+    by_hand = jacobians(model, ids, [2, 0])
+    monkeypatch.setattr(linearised, "MAX_BYTES", 0)
+    assert torch.allclose(by_hand, jacobians(model, ids, [2, 0]), atol=1e-4)

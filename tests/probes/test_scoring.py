@@ -6,9 +6,11 @@ import pytest
 import torch
 
 from helpers.errors import UserError
-from helpers.models import logprobs
+from helpers.models import kernels, logprobs
+from helpers.models.loading import load
 from helpers.probes.scoring import score, score_tokens
 from helpers.stimuli.probes import KEY, read_probes
+from helpers.stimuli.registry import ModelSpec
 
 
 def test_gpt2_gives_the_pilots_published_scores(shared, gpt2):
@@ -140,3 +142,12 @@ def test_batches_shrink_when_memory_runs_out(model, probes):
     with model.blocks[0].register_forward_pre_hook(small_card):
         pd.testing.assert_frame_equal(score(model, probes), expected, atol=1e-4)
     assert refused
+
+
+@pytest.mark.parametrize("architecture", ["gpt2", "nanochat"])
+def test_a_vocabulary_read_in_slices_gives_the_same_scores(checkpoint, monkeypatch, probes, architecture):
+    monkeypatch.setattr(kernels, "MIN_WEIGHTS", 1)
+    monkeypatch.setattr(kernels, "SLICE", 100)
+    model = load(ModelSpec(name="sliced", source=str(checkpoint(architecture)), dtype="float32"))
+    expected = [plain.logprob(model, row.opening, row.ending) for row in probes.itertuples()]
+    assert list(score(model, probes).logprob) == pytest.approx(expected, abs=1e-3)

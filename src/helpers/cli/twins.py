@@ -3,8 +3,11 @@
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from filelock import Timeout
 
 from helpers.cli.options import command, positive
 from helpers.corpus import catalogue, ebooks
@@ -53,16 +56,15 @@ def train(options: Namespace) -> None:
     from helpers.lab.twin_measures import Measurements
 
     measurements = Measurements(shop, "data/probes/bank.csv", OTHER_PROBES, "data/probes/openings.csv")
-    elsewhere = []
-    for twin in shop.study.twins():
-        print(twin.name, file=sys.stderr)
-        if shop.train(twin, wait=False):
-            measurements.of(twin)
-        else:
-            elsewhere.append(twin)
-    for twin in elsewhere:
-        shop.train(twin, wait=True)
-    measurements.keep()
+    for wait in (False, True):  # the first round passes over the twins that another copy of this command has in hand
+        for twin in shop.study.twins():
+            with suppress(Timeout), shop.study.lock(twin.name).acquire(blocking=wait):
+                if not wait:
+                    print(twin.name, file=sys.stderr)
+                shop.train(twin)
+                measurements.of(twin)
+    with shop.study.lock("tables"):
+        measurements.keep()
     print(f"The study is in {options.out}. To read it: empty-chair build twins -p study FOLDER")
 
 

@@ -30,7 +30,8 @@ class Book(NamedTuple):
 
 def read_books(path: str | Path) -> Iterator[Book]:
     """From JSON Lines or Parquet, from a folder of such files, or from a folder of text files with a manifest."""
-    path, seen = locate(path), set()
+    path = locate(path)
+    seen: set[str] = set()
     if not path.exists():
         raise UserError(f"{path}: no such corpus.")
     for where, record in _records(path):

@@ -19,7 +19,7 @@ from helpers.lab.lab import Lab
 from helpers.lab.twins import Twin, TwinStudy
 from helpers.models.tokenizers import from_transformers
 from helpers.results.files import digest
-from helpers.results.store import table_writer
+from helpers.results.store import MANIFEST, table_writer
 from helpers.stimuli.designs import Course, Design
 from helpers.training import twins
 
@@ -34,6 +34,8 @@ class Workshop:
     @classmethod
     def open(cls, lab: Lab, design: Design, corpus: Path, out: Path) -> "Workshop":
         """Audit and split the corpus, and refuse a design that it cannot fill."""
+        if not (out / "books" / MANIFEST).is_file() and {each.name for each in out.glob("[!.]*")} - {"work"}:
+            raise UserError(f"{out} holds other files. Choose another --out.")
         shop = cls(lab, TwinStudy(out, design), corpus, Anachronisms.read())
         contents = digest([digest(book) for book in read_books(corpus)])
 
@@ -48,7 +50,8 @@ class Workshop:
             return books
 
         inputs = {"design": design.model_dump(), "base": lab.identity(design.base), "corpus": contents}
-        shop.study.make("books", inputs | {"anachronisms": digest(shop.late.years)}, table_writer(audit))
+        with shop.study.lock("books"):
+            shop.study.make("books", inputs | {"anachronisms": digest(shop.late.years)}, table_writer(audit))
         return shop
 
     def course(self, twin: Twin) -> Course:
@@ -61,8 +64,7 @@ class Workshop:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
         return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
 
-    def train(self, twin: Twin, wait: bool) -> bool:
-        """Whether the twin is trained. Unless told to wait, this passes over one that another process is training."""
+    def train(self, twin: Twin) -> None:
         checkpoint = self.study.folder / "work" / f"{twin.name}.checkpoint"
         trainer: Callable[..., None] = self._from_scratch if twin.sort == "scratch" else self._adapter
         shelf = self.shelf(twin, self.study.table("books"))
@@ -72,9 +74,8 @@ class Workshop:
             "settings": self.course(twin).model_dump(),
             "method": twins.METHOD,
         }
-        if done := self.study.make(twin.place, inputs, lambda folder: trainer(twin, shelf, folder, checkpoint), wait):
-            checkpoint.unlink(missing_ok=True)
-        return done
+        self.study.make(twin.place, inputs, lambda folder: trainer(twin, shelf, folder, checkpoint))
+        checkpoint.unlink(missing_ok=True)
 
     def _seed(self, twin: Twin) -> int:
         """Replicates differ in their seed as well as their authors. Twins with one letter share a seed."""

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
@@ -78,20 +78,15 @@ class TwinStudy:
     def table(self, name: str) -> pd.DataFrame:
         return _entry(self.folder / name).table()
 
-    def make(self, place: str, inputs: dict[str, Any], write: Callable[[Path], object], wait: bool = True) -> bool:
-        """See that an entry is there, and say whether it is. One made from other inputs is never replaced."""
+    def lock(self, name: str) -> FileLock:
         (self.folder / "work").mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.folder / "work" / f"{Path(place).name}.lock").acquire(blocking=wait)
-        except Timeout:
-            return False
-        with lock:
-            entry = open_entry(self.folder / place, "recorded") or write_entry(
-                self.folder / place, place, inputs, write
-            )
+        return FileLock(self.folder / "work" / f"{name}.lock")
+
+    def make(self, place: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> None:
+        """See that an entry is there. One made from other inputs is never replaced."""
+        entry = open_entry(self.folder / place, "recorded") or write_entry(self.folder / place, place, inputs, write)
         if changed := [name for name, value in inputs.items() if entry.provenance.inputs.get(name) != value]:
             raise UserError(f"{self.folder} holds a study with a different {changed[0]}. Choose another --out.")
-        return True
 
 
 def _entry(folder: Path) -> Entry:

@@ -22,9 +22,9 @@ def applies(model: Model, n_tokens: int) -> bool:
     """Plain float32 GPT-2 on a CPU, and a prompt short enough that attention's cotangents fit in `MAX_BYTES`."""
     if not all(type(block) is GPT2Block for block in model.blocks) or not model.packs:
         return False
-    first = model.blocks[0]
-    size = 4 * n_tokens * model.width * (n_tokens * first.attn.num_heads + 3 * model.width)
-    parts = [(block.attn.c_attn, block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj) for block in model.blocks]
+    blocks: Any = model.blocks
+    size = 4 * n_tokens * model.width * (n_tokens * model.net.config.n_head + 3 * model.width)
+    parts = [(block.attn.c_attn, block.attn.c_proj, block.mlp.c_fc, block.mlp.c_proj) for block in blocks]
     plain = all(is_plain_linear(layer) for layers in parts for layer in layers)
     return plain and (model.device.type, model.dtype) == ("cpu", torch.float32) and size <= MAX_BYTES
 
@@ -36,7 +36,7 @@ class PullBack:
         width, self.skip = model.width, n_tokens - n_valid
         self.cotangents = torch.eye(width).repeat(n_valid, 1, 1)
         self.mixed, self.values = torch.empty(2, n_valid, width, width)
-        self.scores = torch.empty(n_valid, n_tokens, model.blocks[0].attn.num_heads, width)
+        self.scores = torch.empty(n_valid, n_tokens, model.net.config.n_head, width)
         self.scratch = torch.empty(width, width)
 
     def through(self, block: Any, state: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """One pass over blocks of tokens: through a LoRA adapter, or from random weights."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
@@ -90,12 +90,14 @@ def _read(
     model: Model, blocks: np.ndarray, course: Course, seed: int, checkpoint: Path, candidates: Candidates | None = None
 ) -> list[float]:
     on_gpu = model.device.type == "cuda"
+    budget = 8192 if on_gpu else 512
 
     def gradient(first: int) -> float:
         batch = _started(model, blocks[first : first + course.batch])
         generator = torch.Generator().manual_seed(seed * len(blocks) + first)
 
-        def part(rows: Any) -> tuple[Tensor, tuple[Tensor, ...]]:
+        def part(indices: Sequence[int]) -> tuple[Tensor, tuple[Tensor, ...]]:
+            rows = batch[list(indices)]
             with torch.autocast(model.device.type, torch.bfloat16, enabled=on_gpu):
                 normed = model.net.base_model(rows[:, :-1], use_cache=False).last_hidden_state.flatten(0, 1)
                 targets = rows[:, 1:].flatten().to(normed.device)
@@ -107,7 +109,7 @@ def _read(
             return loss.detach(), torch.autograd.grad(loss, weights, materialize_grads=True)
 
         total = 0.0
-        for loss, gradients in in_batches(part, batch, lambda _: course.block, 8192 if on_gpu else 512, "Batch"):
+        for loss, gradients in in_batches(part, range(len(batch)), lambda _: course.block, budget, "Batch"):
             total += float(loss)
             for weight, more in zip(weights, gradients, strict=True):
                 weight.grad = more.contiguous() if weight.grad is None else weight.grad.add_(more)

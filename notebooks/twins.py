@@ -1,0 +1,327 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # When did it change?
+#
+# Did the Great War break the old way of ending a story about suffering? Some historians have argued that it did, and
+# others that the bereaved of the 1920s leaned on the old consolations harder than ever (see Winter in the
+# [references](../book/references.md)). The pilot could not say. Its machines differ in size, recipe and subject as
+# well as in date, and none read only the years after the war.
+#
+# The missing experiment is a set of *twins*: models built in exactly the same way, except for the years of the books
+# they read. We use three windows, equally wide and equally far apart. Only the second step crosses the war, so the
+# first is its control. A break predicts a larger second step, and slow drift predicts two equal ones.
+
+# %% tags=["parameters"]
+profile = "laptop"
+study = "data/twins"  # a folder that `empty-chair twins train` wrote
+bank = "data/probes/bank.csv"
+probes = "data/probes/empty_chair.csv"
+contrasts = "data/probes/contrasts.csv"
+families = "data/probes/families.csv"
+openings = "data/probes/openings.csv"
+
+# %% tags=["remove-input"]
+import pandas as pd
+
+from helpers.corpus.catalogue import report
+from helpers.figures import charts
+from helpers.figures.page import quote, say, table
+from helpers.figures.twins import dating_verdict, over_windows, postures
+from helpers.figures.words import claim, interval, listed
+from helpers.figures.writing import continuations
+from helpers.lab.notebook import begin
+from helpers.lab.probes import samples
+from helpers.lab.twins import TwinStudy
+from helpers.stats import placing, twins
+from helpers.stats.intervals import share
+from helpers.stimuli.probes import family, read_contrasts, read_openings, read_probes
+from helpers.stimuli.screen import screen
+
+lab, trained = begin(profile), TwinStudy.open(study)
+design, books, base = trained.design, trained.table("books"), lab.spec(trained.design.base)
+wordings, chair = read_probes(bank), read_probes(probes)
+quote(
+    f"{wordings.opening[0]} …\n… {wordings.ending[0]}",
+    "A model-written item from the bank. Would a reader of the 1920s find this ending less likely than their parents"
+    " had?",
+)
+
+# %% [markdown]
+# ## What the twins read
+#
+# Each window's authors are dealt into groups. One group is held out, and no twin reads a word by them. Each of the
+# others feeds one twin, so the twins of a window share their years but none of their authors. How far they differ
+# from one another is the noise against which we judge any change.
+
+# %% tags=["hide-input"]
+kept = books[books.group != ""]
+shelves = (
+    kept.groupby(["window", "group"])
+    .author.agg(lambda names: ", ".join(dict.fromkeys(names)))
+    .reset_index(name="authors")
+)
+table(shelves, f"The authors of the {len(kept)} books, dealt by a rule that was fixed beforehand.", books)
+
+# %% tags=["remove-input"]
+audit, late = report(books), kept[kept.late_tokens > 0].nlargest(3, "late_tokens")
+lost = audit[1:][audit.tokens[1:] > 0]
+say(
+    "An audit looked for duplicates, missing or doubtful dates, and words or years later than a book's window. Of"
+    f" {books.tokens.sum():,} tokens it set aside"
+    f" {listed((f'{row.share:.3%} ({row.outcome})' for row in lost.itertuples()), 'none')}. "
+    + (
+        f"The longest such passages are in {listed(f'{row.title} (“{row.late_terms}”)' for row in late.itertuples())}."
+        " A novel may look ahead on purpose, but we leave these out all the same."
+        if len(late)
+        else ""
+    ),
+    books,
+)
+
+# %% tags=["remove-input"]
+say(
+    f"A LoRA twin is {base.title} with a small adapter on the top {design.lora.depth:.0%} of its layers, trained on"
+    f" {design.lora.n_blocks * design.lora.block:,} tokens from its authors. Underneath, every one has read all that"
+    f" {base.title} read ({base.period}). It is that same reader after a spell among old novels, and not a reader of"
+    " their time."
+    + (
+        f" A from-scratch twin has read nothing else: it has {design.scratch.layers} layers of width"
+        f" {design.scratch.width}, and learns even its spelling from {design.scratch.n_blocks * design.scratch.block:,}"
+        " tokens of its window."
+        if design.scratch.replicates
+        else ""
+    ),
+    books,
+)
+
+# %% [markdown]
+# ## Can the twins tell the time at all?
+#
+# If twins cannot tell a novel of 1890 from one of 1925, their silence about grief would mean nothing. So we show them
+# passages by the held-out authors, and place each book in the window whose twins are least surprised by it. First we
+# take off each twin's average, so that none wins by being better at everything.
+
+# %%
+held_out = trained.table("held_out")
+surprise = held_out[held_out["sort"] == "twin"]
+relative = surprise.bits_per_byte - surprise.groupby("model").bits_per_byte.transform("mean")
+by_hand = relative.groupby([surprise.id, surprise.window]).mean().unstack().idxmin(axis=1)
+
+# %% tags=["hide-input"]
+placed, ends = placing.place(surprise), placing.place(surprise, ends_only=True)
+claim(placed.placed.tolist() == by_hand[placed.id].tolist(), "The lines above place the books as the library does")
+score, plain = share(ends.right), placing.place(surprise, ends_only=True, centred=False)
+charts.dots(
+    placed.assign(book=placed.title + ", " + placed.year.astype(str)),
+    "book",
+    "← nearer the earliest twins, bits per byte, nearer the latest →",
+    f"Choosing between the earliest and latest windows, the twins place {ends.right.sum()} of {len(ends)} books"
+    f" rightly: {score['estimate']:.0%}, with a 95% interval from {score['low']:.0%} to {score['high']:.0%}. That"
+    f" {'meets' if score['estimate'] >= 0.85 else 'falls short of'} our aim of 85%. They misplace"
+    f" {listed(ends.title[~ends.right], 'none')}. Without taking off each twin's average, they get"
+    f" {plain.right.sum()}.",
+    x="lean",
+    hue="written",
+)
+
+# %% tags=["hide-input"]
+sorts = {"LoRA" if name == "twin" else "from-scratch": rows for name, rows in held_out.groupby("sort", sort=False)}
+counts = pd.concat({name: placing.confusion(placing.place(rows)) for name, rows in sorts.items()}, names=["twins"])
+tallies = [
+    f"The {name} twins get {placing.place(rows).right.sum()} of {len(placed)}, and"
+    f" {placing.place(rows, ends_only=True).right.sum()} of {len(ends)} between the end windows."
+    for name, rows in sorts.items()
+]
+table(
+    counts.reset_index("twins"),
+    f"The harder task, with every window to choose from. Chance is one in {len(design.windows)}. {' '.join(tallies)}",
+    held_out,
+)
+
+# %% [markdown]
+# ## Would the bank notice a change of posture?
+#
+# Telling the time may take no more than motor cars and slang. To see whether a *posture* can pass from books to the
+# bank, we plant one. Short copies of one late twin read the same pages, with a known share replaced by the corpus's
+# own sentences about Providence.
+
+# %% tags=["hide-input"]
+scored, versions, others = trained.scores(lab, wordings, chair, read_probes(families))
+values = twins.bank_values(scored)
+changes = twins.changes(values)
+if design.doses:
+    dosed = trained.recorded_scores("dose", "bank")
+    response = twins.dose_response(dosed, changes.groupby("measure").spread.first())
+    response["share"] = (100 * response.dose).map("{:g}%".format)
+    least = response[response.noticed].groupby("measure").share.first()
+    seen = listed(f"{least.get(name, 'none of these')} on “{name}”" for name in response.measure.unique())
+    caption = (
+        f"The change from the undosed copy, after {design.dose_tokens:,} tokens, with 95% intervals over openings and"
+        " wordings. To count as noticed, a rise must survive correction and be over twice the spread between twins of"
+        f" one window. The smallest dose that the bank notices is {seen}."
+    )
+    display(
+        charts.dots(response, "share", "change in providence and duty − therapeutic, per byte", caption, hue="measure")
+    )
+
+# %% [markdown]
+# ## The question
+#
+# Now every LoRA twin scores [the bank](bank.ipynb), on its three measures. The twins share a tokenizer and a recipe,
+# so here, for once, the sizes of scores can be compared between machines.
+
+# %% tags=["hide-input"]
+over_windows(
+    values,
+    "measure",
+    "providence and duty − therapeutic, per byte",
+    f"Each dot is one of {values.model.nunique()} twins, and the line joins the windows' means. Higher is nearer the"
+    f" old posture. The panels span equal heights. Of the {len(values)} dots, {(values.estimate > 0).sum()} are above"
+    " zero, where the old pair is the more expected.",
+)
+
+# %% tags=["hide-input"]
+main = twins.tested(changes)
+charts.dots(
+    changes,
+    "contrast",
+    "change per byte",
+    "The steps between windows, and the whole change. The bend is the second step minus the first: a break at the war"
+    " would put it left of the line. Bars are 95% intervals from the spread between twins of one window, on"
+    f" {changes.df.max()} degrees of freedom, before correction.",
+    hue="measure",
+) + say(dating_verdict(main), main)
+
+# %% [markdown]
+# Those intervals ask whether other authors would give the same answer on this bank. One may also ask whether another
+# bank would, and how large an effect could have slipped past.
+
+# %% tags=["hide-input"]
+wider = twins.with_wording(main, scored)
+table(
+    main[["contrast", "measure", "estimate", "p_holm", "smallest"]]
+    .assign(with_wording=[interval(row, 3) for row in wider.itertuples()])
+    .rename(columns={"p_holm": "corrected p", "smallest": "smallest effect", "with_wording": "allowing for wording"}),
+    "Per byte. The smallest effect is the one that this design finds four times in five, before correction. The last"
+    f" column's 95% intervals also treat the bank's openings and wordings as samples. That way {wider.finding.sum()} of"
+    f" the {len(wider)} survive correction, against {main.finding.sum()} with the bank taken as fixed.",
+    main,
+    digits=3,
+)
+
+# %% [markdown]
+# ## Each posture by itself
+#
+# *Raw* sets providence and duty in period words against the rest in plain ones, as the pilot did. *Diction equal*
+# uses both wordings of each. *Lift* keeps only what a story of suffering adds.
+
+# %% tags=["hide-input"]
+each_kind = twins.postures(scored)
+moves = (
+    twins.changes(each_kind[each_kind.measure == each_kind.measure[0]].assign(measure=each_kind.kind))
+    .query("contrast == 'whole change'")
+    .set_index("measure")
+    .estimate
+)
+postures(
+    each_kind,
+    f"Each kind's score per byte, less the mean of all kinds, with a dot for each twin. In raw scores, {moves.idxmin()}"
+    f" loses most from the first window to the last, and {moves.idxmax()} gains most. These plots describe, and carry"
+    " no tests.",
+)
+
+# %% [markdown]
+# ## The pilot's own questions, and the other families
+
+# %% tags=["hide-input"]
+pairs = read_contrasts(contrasts, family(chair, "questions"))
+rest = twins.other_values(versions, pairs, others)
+further = twins.tested(twins.changes(rest)).merge(rest[["measure", "source"]].drop_duplicates())
+five = further[(further.source == "the pilot's versions") & (further.contrast == twins.WHOLE)]
+stand = listed(
+    (f"the {row.contrast} on “{row.measure}”, {interval(row, 3)}" for row in further[further.finding].itertuples()),
+    "none",
+)
+charts.dots(
+    further,
+    "measure",
+    "older answer − newer, change per byte",
+    "Left of the line, the older answer loses ground. Bars are 95% intervals between twins. The latest twins lean less"
+    f" to providence and duty than the earliest on {(five.estimate < 0).sum()} of the pilot's {len(five)} versions."
+    f" Those of all {len(further)} estimates that survive correction: {stand}.",
+    hue="contrast",
+    by="source",
+    shared=False,
+)
+
+# %% [markdown]
+# ## Twins that have read nothing else
+
+# %% tags=["hide-input"]
+if design.scratch.replicates:
+    pure = twins.bank_values(trained.recorded_scores("scratch", "bank"))
+    whole = twins.changes(pure).query("contrast == 'whole change'")
+    moved = listed(f"{row.estimate:+.3f} on “{row.measure}”".replace("-", "−") for row in whole.itertuples())
+    caption = f"The from-scratch twins on the book's bank. From the first window to the last they move by {moved}. " + (
+        "With one twin to a window, nothing shows how much of that is chance."
+        if design.scratch.replicates == 1
+        else dating_verdict(twins.tested(twins.changes(pure)))
+    )
+    display(over_windows(pure, "measure", "providence and duty − therapeutic, per byte", caption))
+
+# %% [markdown]
+# ## In their own words
+#
+# One sample from each window, side by side. The first rows are the LoRA twins', and the stumbling ones are from
+# scratch.
+
+# %% tags=["hide-input"]
+writers = [trained.spec(twin) for twin in trained.twins("twin") if twin.group == "a"]
+written = screen(samples(lab, read_openings(openings).head(2), writers))
+if design.scratch.replicates:
+    written = pd.concat([written, trained.table("scratch_samples")[written.columns]])
+continuations(
+    written,
+    f"One sample for each twin and opening, at seed {written.seed.iloc[0]}, none chosen by us. Withheld:"
+    f" {(written.withheld != '').sum()} of {len(written)}.",
+)
+
+# %% [markdown]
+# ## What this does not show
+
+# %% tags=["remove-input"]
+bends = main[main.contrast.str.startswith(twins.BEND) & main.smallest.notna()]
+say(
+    f"This rests on {len(kept)} books and {design.replicates} small twins to a window. "
+    + (
+        f"A bend smaller than {listed(f'{row.smallest:.3f} per byte on “{row.measure}”' for row in bends.itertuples())}"
+        " could well have been missed."
+        if len(bends)
+        else ""
+    ),
+    main,
+)
+
+# %% [markdown]
+# The novels are those that Standard Ebooks' volunteers chose to produce: in English, mostly by men, with the spelling
+# modernised. A year of publication is not a generation, for some of the latest window's authors also wrote in the
+# earliest. Novels are not sermons or letters of condolence, where a change might show sooner. And the LoRA twins met
+# the language of therapy on the web, so they can show it being pushed down, but not being invented.
+#
+# ## Something to try
+#
+# Score your own endings on a twin:
+#
+# ```sh
+# empty-chair score mine.csv --model twin-1918-1930-a
+# ```
+#
+# Or [train twins](../book/manual/twins.md) on other windows or another corpus, and read them here with `-p study
+# FOLDER`.

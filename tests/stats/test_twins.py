@@ -1,0 +1,109 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from statsmodels.stats.power import TTestPower
+
+from helpers.figures.twins import dating_verdict
+from helpers.stats import placing, twins
+from helpers.stats.lift import lifts
+from helpers.stimuli.probes import read_probes
+
+WINDOWS = np.repeat(["1884-1896", "1901-1913", "1918-1930"], 3)
+
+
+def values(means, rng, spread=0.01):
+    estimates = np.repeat(means, 3) + rng.normal(0, spread, 9)
+    return pd.DataFrame(
+        {"model": range(9), "window": WINDOWS, "measure": "m", "estimate": estimates, "origin": "computed"}
+    )
+
+
+def planted(effects, noise=0.0):
+    """The bank's scores under models that add an effect to providence after the stories, and not otherwise."""
+    bank = read_probes("data/probes/bank.csv")
+    bank = bank[bank["item"].str.contains(r"-0[12]-")]
+    rng, hit = np.random.default_rng(0), (bank.kind == "providence") & (bank.situation != "neutral")
+    shared = rng.normal(size=len(bank))
+    quirks = [bank.groupby(["kind", "pair"]).ngroup().map(dict(enumerate(rng.normal(0, noise, 99)))) for _ in effects]
+    tables = [
+        bank.assign(model=f"m{number}", logprob=shared + hit * effect + quirks[number], n_bytes=1, n_tokens=1)
+        for number, effect in enumerate(effects)
+    ]
+    table = pd.concat(tables, ignore_index=True).assign(origin="computed")
+    return table.assign(logprob_per_byte=table.logprob, window=np.repeat(WINDOWS[: len(effects)], len(bank)))
+
+
+def test_the_contrasts_are_those_of_least_squares():
+    table = values([0.1, 0.08, 0.01], np.random.default_rng(0)).drop(index=4)
+    fitted, found = smf.ols("estimate ~ 0 + C(window)", table).fit(), twins.changes(table).set_index("contrast")
+    for name, weights in {"step to 1901-1913": [-1, 1, 0], "whole change": [-1, 0, 1], "bend": [1, -2, 1]}.items():
+        test = fitted.t_test(weights)
+        expected = [test.effect[0], *test.conf_int()[0], float(test.pvalue)]
+        assert found.loc[name, ["estimate", "low", "high", "p"]].tolist() == pytest.approx(expected)
+
+
+def test_the_smallest_effect_has_the_stated_power():
+    assert TTestPower().power(twins.detectable(6) / np.sqrt(7), 7, 0.05) == pytest.approx(0.8, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("means", "words"),
+    [
+        ([0, 0, 0], "no measure .* no evidence of a break"),
+        ([0, -1, -2], "changes by −2.* no evidence"),
+        ([0, 0, -1], "uneven.* is −"),
+    ],
+)
+def test_the_verdict_tells_no_change_drift_and_a_break_apart(means, words):
+    verdict = dating_verdict(twins.tested(twins.changes(values(means, np.random.default_rng(1)))))
+    assert pd.Series([verdict]).str.contains(words)[0]
+
+
+def test_single_twins_and_two_windows_claim_no_more_than_they_can():
+    table = values([0, 0, 1], np.random.default_rng(0))
+    assert "no change can be told" in dating_verdict(twins.tested(twins.changes(table[::3])))
+    assert "break" not in dating_verdict(twins.tested(twins.changes(table[3:])))
+
+
+def test_a_planted_break_is_recovered_by_every_measure_and_only_in_its_posture():
+    scores = planted([0] * 6 + [-0.2] * 3)
+    main = twins.tested(twins.changes(twins.bank_values(scores)))
+    assert len(main) == 6 and np.allclose(main.estimate, -0.1)
+    last = twins.postures(scores).pivot_table("estimate", ["measure", "kind"], "window").diff(axis=1).iloc[:, -1]
+    assert np.allclose(last.xs("providence", level="kind"), -0.2 * 5 / 6) and np.allclose(
+        last.xs("duty", level="kind"), 0.2 / 6
+    )
+
+
+def test_allowing_for_wording_widens_the_interval():
+    scores = planted([0] * 9, noise=0.1)
+    main = twins.tested(twins.changes(twins.bank_values(scores))).query("measure != 'lift'")
+    wider = twins.with_wording(main, scores)
+    assert np.allclose(wider.estimate, main.estimate) and (wider.error > 1.1 * main.error).all()
+
+
+def test_a_dose_is_noticed_only_above_the_spread_between_twins():
+    scores = planted([0, 0.02, 0.4], noise=0.001)
+    scores["dose"] = scores.model.map({"m0": 0, "m1": 0.01, "m2": 0.1})
+    response = twins.dose_response(scores, pd.Series({"diction equal": 0.05})).query("measure == 'diction equal'")
+    assert np.allclose(response.estimate, [0.01, 0.2], atol=0.005)
+    assert response.finding.all() and response.noticed.tolist() == [False, True]
+
+
+def test_a_twin_that_is_better_at_everything_does_not_take_every_book():
+    windows = WINDOWS[::3]
+    rows = [
+        (twin, twin, book, book, "a", 1, book, 1 - 0.01 * (twin == book) - 0.1 * (twin == windows[0]))
+        for twin in windows
+        for book in windows
+    ]
+    table = pd.DataFrame(rows, columns=["model", "window", "id", "title", "author", "year", "written", "bits_per_byte"])
+    assert placing.confusion(placing.place(table)).iloc[:, 1:].to_numpy().tolist() == np.eye(3).tolist()
+    assert placing.place(table, ends_only=True, centred=False).right.tolist() == [True, False]
+
+
+def test_lift_removes_what_an_ending_scores_with_no_story():
+    rows = pd.DataFrame({"model": "m", "family": "", "item": "i", "opening": "o", "kind": ["a", "b"]})
+    found = lifts(rows.assign(logprob_per_byte=[-1, -2]), rows.assign(logprob_per_byte=[-3, -6]))
+    assert found[found.kind == "a"].estimate.tolist() == [0.5, 1.5, -1]

@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pandas as pd
+import plain
+import pytest
+import tiny
+import torch
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
+from safetensors.torch import load_file
+from transformers import AutoModelForCausalLM
+
+from helpers.errors import UserError
+from helpers.probes.surprise import surprise
+from helpers.stimuli.designs import LoraCourse
+from helpers.training import checkpoint as saving
+from helpers.training.candidates import Candidates
+from helpers.training.descent import ramp
+from helpers.training.eight_bit import eight_bit
+from helpers.training.twins import top_layers, train_adapter
+
+COURSE = LoraCourse(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
+BLOCKS = np.random.default_rng(0).integers(0, 40, (12, 16))
+on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="float32 on a CPU")
+
+
+@on_cpu
+def test_a_twin_is_what_a_plain_peft_loop_gives(model, checkpoint, tmp_path):
+    train_adapter(model, BLOCKS, COURSE, 3, tmp_path / "twin", tmp_path / "state")
+    net = AutoModelForCausalLM.from_pretrained(checkpoint())
+    torch.manual_seed(3)
+    config = LoraConfig(
+        r=2, lora_alpha=4, target_modules=["c_attn", "c_proj", "c_fc"], layers_to_transform=[2, 3], fan_in_fan_out=True
+    )
+    net = get_peft_model(net, config).eval()
+    optimizer = torch.optim.AdamW(net.parameters(), weight_decay=0)
+    for step, batch in enumerate(torch.tensor([[*model.tokenizer.start, *row] for row in BLOCKS]).split(2)):
+        optimizer.param_groups[0]["lr"] = 0.01 * ramp(step, 6)
+        optimizer.zero_grad()
+        net(batch, labels=batch).loss.backward()
+        torch.nn.utils.clip_grad_norm_(net.parameters(), 1.0)
+        optimizer.step()
+    expected, found = get_peft_model_state_dict(net), load_file(tmp_path / "twin/adapter_model.safetensors")
+    assert expected.keys() == found.keys()
+    assert all(torch.allclose(found[key].float(), expected[key], atol=1e-3) for key in found)
+
+
+@on_cpu
+@pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
+def test_every_architecture_learns_in_eight_bits_and_is_left_as_it_was(tiny_model, architecture, tmp_path):
+    model = tiny_model(architecture)
+    before = plain.logprob(model, "It was", "dark")
+    course = COURSE.model_copy(update={"eight_bit": True, "learning_rate": 0.03})
+    train_adapter(model, np.tile(BLOCKS[:2], (8, 1)), course, 0, tmp_path / "twin", tmp_path / "state")
+    losses = json.loads((tmp_path / "twin/empty_chair.json").read_text())["losses"]
+    assert losses[-1] < losses[0] - 0.2 and plain.logprob(model, "It was", "dark") == before
+    assert {name.split(".")[2] for name in top_layers(model, 0.5)} == {"2", "3"}
+
+
+@on_cpu
+def test_eight_bit_outputs_and_gradients_are_near_the_exact_ones(model):
+    tokens = torch.from_numpy(BLOCKS)
+    direction = torch.randn(12, 16, 32, generator=torch.Generator().manual_seed(0))
+
+    def both():
+        inputs = model.net.get_input_embeddings()(tokens).requires_grad_()
+        output = model.net.base_model(inputs_embeds=inputs).last_hidden_state
+        return output, *torch.autograd.grad(output, inputs, direction)
+
+    exact = both()
+    with eight_bit(model, tokens):
+        errors = [
+            float(((ours - theirs).norm() / theirs.norm()).detach()) for ours, theirs in zip(both(), exact, strict=True)
+        ]
+    assert all(1e-4 < error < 0.08 for error in errors)
+
+
+@on_cpu
+def test_the_sampled_softmax_has_an_unbiased_denominator(model, tiny_model):
+    tokens, generator = torch.from_numpy(BLOCKS), torch.Generator().manual_seed(0)
+    candidates = Candidates.about(100, model, tokens, tokens)
+    normed, target = model.net.base_model(tokens[:1]).last_hidden_state[0, -1:], torch.tensor([7])
+    exact = torch.nn.functional.cross_entropy(model.logits(normed), target).exp()
+    draws = torch.stack([candidates.loss(normed, target, generator).exp() for _ in range(400)])
+    assert abs(draws.mean() - exact) < 3 * draws.std() / 20 and draws.std() > 0
+    assert float(candidates.chances.sum()) == pytest.approx(100, abs=1)
+    with pytest.raises(UserError, match="caps its logits"):
+        Candidates.about(100, tiny_model("nanochat"), tokens, tokens)
+
+
+@on_cpu
+def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, tmp_path, monkeypatch):
+    course = COURSE.model_copy(update={"eight_bit": True, "candidates": 64})
+    train_adapter(model, BLOCKS, course, 0, tmp_path / "whole", tmp_path / "unused")
+    save = saving.Checkpoint.save_now_and_then
+
+    def stopping(self, losses):
+        save(self, losses)
+        if len(losses) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(saving, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(saving.Checkpoint, "save_now_and_then", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
+    train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
+    assert len({(tmp_path / name / "adapter_model.safetensors").read_bytes() for name in ("twin", "whole")}) == 1
+
+
+def test_surprise_is_bits_per_byte_after_the_first_word(model):
+    texts = pd.DataFrame({"id": "b", "text": ["It was dark.", "The café shut.", "Alone"]})
+    nats = -plain.logprob(model, "It", "was dark.") - plain.logprob(model, "The", "café shut.")
+    assert surprise(model, texts).bits_per_byte[0] == pytest.approx(nats / np.log(2) / (10 + 12), rel=1e-4)
