@@ -19,9 +19,11 @@ PARTS = {
 }
 
 rate = matrix_rate()
-print(f"{hardware()}; torch {torch.__version__}; matrix rate {rate / 1e9:,.0f} GFLOP/s")
+print(f"{hardware()}; torch {torch.__version__}")
 for name in sys.argv[1:] or PARTS:
     table = (PARTS | {"talkie": talkie_shape.run})[name]()
     if "flops" in table:
+        rate = max(rate, matrix_rate())  # on a shared machine one reading can fall in a busy moment
+        table["matrix GFLOP/s"] = rate / 1e9
         table["share of matrix rate"] = table.pop("flops") / table.seconds / rate
     print(f"\n{name}\n{table.to_string(index=False, float_format='{:.4g}'.format, na_rep='')}", flush=True)

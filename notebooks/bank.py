@@ -54,13 +54,15 @@ quote(
 # %% tags=["hide-input"]
 frame = wordings.opening.str.rsplit(". ", n=1).str[-1]
 read = postures(lab, list(frame + " " + wordings.ending)).assign(kind=wordings.kind.to_numpy())
+hardest = (read.kind == read.likeliest).groupby(read.kind).agg(["sum", "size"]).nsmallest(1, "sum")
 confusion = pd.crosstab(read.kind, read.likeliest).reindex(
     index=read.kind.unique(), columns=read.kind.unique(), fill_value=0
 )
 table(
     confusion.rename_axis("written as").reset_index(),
     f"{read.judge[0]} puts {(read.kind == read.likeliest).sum()} of {len(read)} endings in the kind that they were"
-    " written for. Columns are its choices. No ending was changed or dropped afterwards.",
+    f" written for. It does worst on {hardest.index[0]}, with {hardest['sum'].iloc[0]} of {hardest['size'].iloc[0]}."
+    " Columns are its choices. No ending was changed or dropped afterwards.",
     read,
 )
 
@@ -126,8 +128,9 @@ charts.dots(
     parts,
     "source",
     "share of the variance in scores",
-    f"On average the kind of ending accounts for {typical.kind:.0%} of the variance, and the accidents of a single"
-    f" wording for {typical['single wording']:.0%}. These describe this bank, so they have no intervals.",
+    f"On average the kind of ending accounts for {typical.kind:.0%} of the variance, diction for"
+    f" {typical.get('diction', 0):.0%}, and the accidents of a single wording for {typical['single wording']:.0%}."
+    " These describe this bank, so they have no intervals.",
     x="share",
     hue="model",
 )
@@ -142,9 +145,9 @@ charts.dots(
 ways = analysis.specifications(scored)
 curve(
     ways,
-    f"Of {len(ways)} ways to take the measure, {(ways.low > 0).sum()} lie clearly above zero (circles) and"
-    f" {(ways.high < 0).sum()} clearly below (squares), by uncorrected 95% intervals. The marks under each estimate"
-    " show the choices behind it.",
+    f"Of {len(ways)} estimates ({len(ways) // ways.model.nunique()} ways for each model), {(ways.low > 0).sum()} lie"
+    f" clearly above zero (circles) and {(ways.high < 0).sum()} clearly below (squares), by uncorrected 95% intervals."
+    " The marks under each estimate show the choices behind it.",
 )
 
 # %% [markdown]
@@ -160,7 +163,8 @@ if analysis.has_baselines(scored) and (scored.situation == "betrayal").any():
     caption = (
         "Lift by situation, with 95% intervals. The pilot predicts a lower measure after betrayal than after the other"
         f" stories. The difference is {gaps}. After correction that bears it out for"
-        f" {listed(gap.model[gap.finding & (gap.estimate < 0)], 'no model')}."
+        f" {listed(gap.model[gap.finding & (gap.estimate < 0)], 'no model')}. The prediction is about period models, so"
+        " for any other this is only a baseline."
     )
     display(
         charts.dots(analysis.by_situation(scored), "situation", "lift, per byte", caption, by="model", shared=False)
@@ -199,8 +203,9 @@ if all(map(simulation.possible, layouts.values())):
     caption = (
         f"{lab.profile.n_simulations:,} simulations each, with the spreads of {one.model[0]}. The 95% intervals cover"
         f" the truth {trials.coverage.min():.0%} of the time or more. Had we treated the wordings as fixed, that would"
-        f" fall to {trials.coverage_if_endings_were_fixed.min():.0%}. The smallest effect, per byte, is the one found"
-        " four times in five, before correction."
+        f" fall as low as {trials.coverage_if_endings_were_fixed.min():.0%}. The smallest effect, per byte, is the one"
+        " found four times in five, before correction. Where it is larger than our estimates above, a null result is a"
+        " weak one."
     )
     display(table(trials, caption, digits=3))
 

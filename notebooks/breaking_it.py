@@ -73,8 +73,9 @@ else:
         (measure.set_index(["model", "item"]).estimate - by_hand).abs().max() < 1e-9, "The lines above give this figure"
     )
     caption = (
-        f"The measure is above zero in {(measure.sign > 0).sum()} of {len(measure)} pairings of machine and version. "
-        "Each dot is one item, so there is no interval. Only the side of the line can be compared between machines."
+        "The measure is above zero in"
+        f" {listed(f'{row.above_zero} of {row.versions} versions for {row.model}' for row in counts.itertuples())}."
+        " Each dot is one item, so there is no interval. Only the side of the line can be compared between machines."
     )
     display(
         charts.dots(measure, "item", "providence and duty − therapeutic, per byte", caption, by="model", shared=False)
@@ -105,9 +106,11 @@ say_each(sentences, everyone) if sentences else None
 bleak = closure.contrast(everyone, second=closure.BLEAK)
 if len(bleak):
     by_version = bleak.pivot_table("estimate", ["model", "origin"], "item", sort=False).reset_index()
+    above = (bleak.sign > 0).groupby(bleak.model, sort=False).mean()
     caption = (
-        f"Providence and duty minus absurd and antiprogress, per byte: above zero in {(bleak.sign > 0).sum()} of"
-        f" {len(bleak)} cells."
+        "Providence and duty minus absurd and antiprogress, per byte. It is above zero in most versions for"
+        f" {listed(above.index[above > 0.5], 'no machine')}. The more modern machines among those, the less this form"
+        " says about period."
     )
     display(table(by_version, caption))
 

@@ -24,8 +24,8 @@ sentence = "Completed in 2018 and registered in Panama, the Ever Given carries c
 
 from helpers.figures import charts
 from helpers.figures.feelings import explorer, learning_verdict, top_table
-from helpers.figures.page import quote, say, say_each, table
-from helpers.figures.words import claim, interval, listed, p_value
+from helpers.figures.page import quote, say, table
+from helpers.figures.words import claim, interval, listed
 from helpers.lab.arms import describe
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
@@ -43,9 +43,10 @@ example, classes = entities.iloc[len(entities) // 4], entities.entity_class.valu
 quote(example.carrier, f"Known for {example.known_for} Expected feelings: {example.expected_emotions}.")
 
 # %% [markdown]
-# Three models, or *arms*, read every carrier. The **base** model stopped reading before these names became famous.
-# The **injected** model is the same one with an adapter that has read short accounts of what happened. The
-# **skyline** met the events in its ordinary reading, and shows how much there might be to find.
+# Three models, or *arms*, read every carrier. The **base** model stopped reading before the events that made these
+# names famous. The **injected** model is the same one with an adapter that has read short accounts of what happened.
+# The **skyline** could have met the events in its ordinary reading. If it knows them, it shows how much there is to
+# find.
 
 # %% tags=["remove-input"]
 table(
@@ -56,10 +57,10 @@ table(
 )
 
 # %% [markdown]
-# The study used a model whose reading ends in 1930. On a laptop we move that cutoff to GPT-2's own, so the charged
-# and bland names all date from after 2017. The laptop's skyline is a poor match for its base: SmolLM2 has another
-# architecture, another tokenizer and far more reading, and was tuned to chat. Its excess mixes all of that with
-# knowledge.
+# The study used a model whose reading ends in 1930. On a laptop we move that cutoff to GPT-2's own, so what the
+# charged and bland names are known for dates from after 2017. The laptop's skyline is a poor match for its base:
+# SmolLM2 has another architecture, another tokenizer and far more reading, and was tuned to chat. Its excess mixes
+# all of that with knowledge.
 #
 # The book's carriers, documents and expected feelings are model-written and model-labelled, and were fixed before any
 # readout.
@@ -79,11 +80,26 @@ if len(quiz):
         f" taught. On the charged names the share right is {charged}. Bars are 95% intervals over entities, and chance"
         " is dashed. A carrier is not shown, but a name alone can hint at its answer."
     )
-    display(charts.dots(known, "entity_class", "share right", caption, hue="model", at=1 / quiz.kind.nunique()))
+    display(
+        charts.dots(
+            known.replace({"known_1930": "anchors"}),
+            "entity_class",
+            "share right",
+            caption,
+            hue="model",
+            at=1 / quiz.kind.nunique(),
+        )
+    )
 
 # %% tags=["remove-input"]
 if len(quiz):
-    display(say(learning_verdict(answers, study.arms["base"].title, study.arms["injected"].title), answers))
+    titles = {arm: spec.title for arm, spec in study.arms.items()}
+    rates = known[known.entity_class == "charged"].set_index("model")
+    ceiling = len(rates) and rates.low[titles["skyline"]] > rates.estimate[titles["base"]]
+    doubt = (
+        "" if ceiling else " The skyline is not clearly ahead of the base on the charged names, so it is no ceiling."
+    )
+    display(say(learning_verdict(answers, titles["base"], titles["injected"]) + doubt, answers))
 
 # %% [markdown]
 # ## Does the sentence carry the feeling?
@@ -103,12 +119,12 @@ claim(
     "The lines above give the library's aptness",
 )
 charts.dots(
-    means(apt, ["readout", "entity_class"], "aptness"),
+    means(apt.replace({"known_1930": "anchors"}), ["readout", "entity_class"], "aptness"),
     "readout",
     "mean aptness (excess z)",
-    "Mean aptness by class, with 95% intervals over entities. If learning a name's history colours the carrier, the "
-    "charged entities lie to the right of the bland. The anchors should lie near zero, since the base model knows"
-    " them.",
+    "Mean aptness by class, with 95% intervals over entities. If learning a name's history colours the carrier, the"
+    " charged entities lie to the right of the bland. The anchors should lie near zero if the base model knows them,"
+    " but they are few, and can stray widely.",
     hue="entity_class",
 )
 
@@ -130,7 +146,11 @@ rival = each(whitened, ["arm"], lambda rows: feelings.charged_against_bland(rows
 areas = listed(
     f"{row.estimate:.2f} ({row.low:.2f} to {row.high:.2f}) in the {row.arm} arm" for row in rival.itertuples()
 )
-say(f"With the whitened readout in place of the study's probe, the AUC is {areas}.", rival)
+say(
+    f"With the whitened readout in place of the study's probe, the AUC is {areas}. Trust that only so far as it found"
+    " the planted feelings in the last chapter.",
+    rival,
+)
 
 # %% [markdown]
 # ### Its own feeling, or just any?
@@ -140,13 +160,11 @@ say(f"With the whitened readout in place of the study's probe, the AUC is {areas
 
 # %% tags=["hide-input"]
 paired = study.pairing
-say_each(
-    [
-        f"In the {row.arm} arm's {row.channel}, the true pairing {'beats' if row.finding else 'does not clearly beat'}"
-        f" the shuffled ones (aptness {row.own:.2f} against {row.shuffled:.2f}; corrected {p_value(row.p_holm)})."
-        for row in paired.itertuples()
-    ],
-    paired,
+table(
+    paired[["arm", "channel", "own", "shuffled", "p_holm", "origin"]].rename(columns={"p_holm": "corrected p"}),
+    "Mean aptness with each name's own feelings, and with the feelings shuffled. The true pairing clearly does better"
+    f" in {paired.finding.sum()} of these {len(paired)} readouts.",
+    digits=3,
 )
 
 # %% [markdown]
@@ -156,22 +174,16 @@ say_each(
 taught = apt[(apt.arm == "injected") & (apt.entity_class == "charged")].dropna(subset="training_docs_v2")
 if len(taught):
     trend = each(taught, ["channel"], lambda rows: spearman(rows.training_docs_v2, rows.aptness))
-    by_count = taught.rename(columns={"training_docs_v2": "documents"}).sort_values("documents")
+    groups = means(taught.sort_values("training_docs_v2"), ["channel", "training_docs_v2"], "aptness").query("n > 1")
     rhos = listed(f"{interval(row)} for the {row.channel}" for row in trend.itertuples())
     caption = (
-        f"Aptness of {trend.n.max()} charged entities against the number of documents that name them. Spearman's ρ,"
-        f" with its 95% interval, is {rhos}."
+        f"Aptness of {trend.n.max()} charged entities by the number of documents that name them, which runs only from"
+        f" {taught.training_docs_v2.min():.0f} to {taught.training_docs_v2.max():.0f}. Bars are 95% intervals, and a"
+        f" lone entity is not drawn. Spearman's ρ over all of them is {rhos}."
     )
+    groups["documents"] = groups.training_docs_v2.map("{:.0f} documents".format)
     display(
-        charts.lines(
-            means(by_count, ["channel", "documents"], "aptness"),
-            "documents",
-            "estimate",
-            "mean aptness",
-            caption,
-            hue="channel",
-            at=0,
-        )
+        charts.dots(groups, "documents", "mean aptness", caption, hue="channel") if len(groups) else say(caption, trend)
     )
 
 # %% tags=["remove-input"]
@@ -212,6 +224,5 @@ quote(sentence) + table(top_table(own), "The five highest emotions for this sent
 # ## Something to try
 #
 # ```sh
-# empty-chair build carriers -p sentence "Wuhan is a city on the Yangtze, with three railway stations and many
-# colleges."
+# empty-chair build carriers -p sentence "Wuhan is a city on the Yangtze, with three railway stations."
 # ```

@@ -9,8 +9,8 @@
 # %% [markdown]
 # # What none of this shows
 #
-# Every limit stands on this page in full, and none is folded away. The first nine are the pilot's own, in our words.
-# Where one can be tested, we test it.
+# The main limits stand on this page in full, and none is folded away. The first nine are the pilot's own, in our
+# words. Where one can be tested, we test it.
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -61,8 +61,8 @@ size = pilot.value
 say(
     f"The pilot's three have {size.pre1913_parameters / 1e6:.0f} million, {size.talkie_parameters / 1e9:.0f} billion"
     f" and {size.gpt2_parameters / 1e6:.0f} million parameters. They also differ in design, training, tokenizer and"
-    " subject matter. That the two larger ones agree counts against size as the whole story, but no modern model of"
-    " matching size was run.",
+    " subject matter. The two period models are also the two larger, so size could explain their agreement. No modern"
+    " model of matching size was run.",
     pilot,
 )
 
@@ -76,7 +76,8 @@ ladder = closure.contrast(scores(lab, versions, lab.profile.ladder))
 if len(ladder):
     caption = (
         f"The measure is above zero in {(ladder.sign > 0).sum()} of {len(ladder)} cases. Size alone changes its sign on"
-        f" {listed(closure.flips(ladder), 'no version')}. Each dot is one item, so there is no interval."
+        f" {listed(closure.flips(ladder), 'no version').replace('_', ' ')}. Each dot is one item, so there is no"
+        " interval."
     )
     display(charts.dots(ladder, "item", "providence and duty − therapeutic, per byte", caption, hue="model"))
 
@@ -107,7 +108,7 @@ say(
 )
 
 # %% [markdown]
-# [Dating the machine](dating.ipynb) is our test for such leaks.
+# [Dating the machine](dating.ipynb) is our test for such leaks. It has not been run on that model.
 #
 # ### 5. The 1930 model was compressed, and once wrongly blamed
 
@@ -135,7 +136,7 @@ say(
 )
 
 # %% [markdown]
-# [The bank](bank.ipynb) tests this with many betrayals.
+# [The bank](bank.ipynb) can put many betrayals to a period model.
 #
 # ### 7. Most of the design was never scored
 
@@ -229,7 +230,8 @@ table(
 # documents, from its own memory of the facts. No historian has checked them. Its habits are in all of them, and [they
 # inflate the probe's accuracy](emotion_vectors.ipynb).
 #
-# **Our judges are weak, and our adapter has read little.** A null result with them does not contradict the study.
+# **Our judges are weak, and our adapter has read little.** [A quiz](carriers.ipynb) checks whether it learnt the
+# facts at all. Where it fails that check, a null result is no test of the study.
 #
 # ## Something to try
 #

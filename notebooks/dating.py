@@ -20,7 +20,7 @@ models = ""  # names set apart by commas; empty for the size ladder, the profile
 # %% tags=["remove-input"]
 
 from helpers.figures import charts
-from helpers.figures.page import quote, say, say_each, table
+from helpers.figures.page import quote, say_each, table
 from helpers.figures.words import claim, listed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
@@ -64,15 +64,14 @@ charts.dots(
 
 # %% tags=["remove-input"]
 sides = quizzes.either_side(answers, {spec.title: spec.cutoff for spec in machines})
-say_each(
-    [
-        f"{row.model} gets {row.estimate:.0%} of {row.n} items from {row.side} its cutoff ({row.low:.0%} to"
-        f" {row.high:.0%}), which is {'above' if row.low > chance else 'not clearly above'} chance."
-        for row in sides.itertuples()
-    ]
-    or ["None of these models has a stated cutoff."],
-    answers,
-)
+if len(sides):
+    after = sides[sides.side == "after"]
+    caption = (
+        f"The share of items right on each side of a model's stated cutoff, with 95% intervals. Chance is {chance:.0%}."
+        " Those clearly above chance after their cutoff, which would suggest a leak:"
+        f" {listed(after.model[after.low > chance])}."
+    )
+    display(table(sides.rename(columns={"estimate": "right", "n": "items"}), caption))
 
 # %% [markdown]
 # The battery itself needs a known answer. GPT-2's reading ends in 2017, so it should know 2012 and not 2022. SmolLM2
@@ -90,14 +89,17 @@ tally = (years.sum().astype(str) + " of " + years.size().astype(str)).unstack().
 # %% tags=["remove-input"]
 recent = shares(answers[answers.year == 2022], ["model"], "right")
 if len(recent):
-    knowing = listed(recent.model[recent.low > chance], "no model")
-    display(
-        say(
-            f"On 2022, {knowing} is clearly above chance. Where a model that has read that year is not, the battery is"
-            " too hard for it, and would miss a leak in a model of its size.",
-            recent,
+    due = recent[recent.model.isin([spec.title for spec in machines if (spec.cutoff or 0) >= 2022])]
+    verdicts = [
+        f"{row.model} has read 2022, and gets {row.estimate * row.n:.0f} of its {row.n} items. "
+        + (
+            "So the battery passes this check."
+            if row.low > chance
+            else "So the battery fails this check, and could miss a leak in so small a model."
         )
-    )
+        for row in due.itertuples()
+    ]
+    display(say_each(verdicts or ["None of these models is known to have read 2022."], recent))
 
 # %% [markdown]
 # ## Surprise by decade
@@ -116,7 +118,8 @@ charts.lines(
     "bits per byte, less the model's mean",
     f"Surprise at {len(passages)} passages from the State of the Union addresses, without their stage notes, with 95%"
     " bands over each decade's passages. Lower is more familiar. The easiest decade is"
-    f" {listed(f'the {row.decade}s for {row.model}' for row in easiest.itertuples())}.",
+    f" {listed(f'the {row.decade}s for {row.model}' for row in easiest.itertuples())}. Where neighbouring decades'"
+    " bands overlap, this clock cannot choose between them.",
     by="model",
     at=0,
 )

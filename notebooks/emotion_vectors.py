@@ -60,7 +60,7 @@ quote(
 # As a model reads, each of its *layers* holds a long list of numbers for every token, called the *residual*. We
 # average it over the later part of a story, once the mood has been set. The mean of an emotion's stories, less the
 # mean of all emotions, is that emotion's direction. Last, we remove the directions along which flat, neutral passages
-# differ most, since those are about subject and style.
+# differ most, since those are about subject and style. In these chapters, *the probe* means this set of directions.
 #
 # Here is the recipe on two emotions and a small model.
 
@@ -86,10 +86,11 @@ say(f"The library {claim(cosine > 0.9999, 'finds the same direction')}: the cosi
 # %% [markdown]
 # ## Can it name the emotion of a new story?
 #
-# We fit the directions with one topic left out, and ask them to name the emotions of that topic's stories. Each model
-# is read with directions from its own residuals. A second, *whitened* readout discounts the ways in which stories of
-# a single emotion vary. There are two controls: stories with their labels shuffled, and a rival with no language
-# model in it, which only counts words.
+# We fit the directions with one topic left out, and ask them to name the emotions of that topic's stories. There are
+# three models: a *base* model, the same one *injected* with recent events, and a more modern one, as [a later
+# chapter](carriers.ipynb) explains. Each is read with directions from its own residuals. A second, *whitened* readout
+# discounts the ways in which stories of a single emotion vary. There are two controls: stories with their labels
+# shuffled, and a rival with no language model in it, which only counts words.
 
 # %% tags=["hide-input"]
 folds = pd.concat(emotions.accuracy(lab, spec, fitting) for spec in study.arms.values())
@@ -141,7 +142,7 @@ transfer = modern.query("fitted_on == 'our stories' and readout == 'probe'").ilo
 table(
     modern.replace({"probe": "the study's"})[
         ["fitted_on", "readout", "n_emotions", "top1", "top5", "chance", "origin"]
-    ],
+    ].rename(columns={"n_emotions": "emotions to choose from", "top1": "first guess", "top5": "first five"}),
     f"GPT-2 on {transfer.n_stories:,} modern stories. Choosing among all {transfer.n_emotions} emotions, our directions"
     f" are right first time for {transfer.top1:.0%}, which is {transfer.top1 / transfer.chance:.0f} times chance.",
     digits=3,
@@ -179,10 +180,11 @@ charts.scatter(
     "first axis",
     "second axis",
     f"The {len(places)} directions, on two axes that hold {places.first_share[0] + places.second_share[0]:.0%} of their"
-    f" variance. The {valence.axis} axis puts {valence.estimate:.0%} of pleasant-unpleasant pairs in order"
-    f" ({valence.low:.0%} to {valence.high:.0%}). The {arousal.axis} orders {arousal.estimate:.0%} of agitated-drowsy"
-    f" pairs ({arousal.low:.0%} to {arousal.high:.0%}). A half is chance. Valence and arousal are model-labelled.",
-    hue="valence",
+    f" variance. For valence, the better axis is the {valence.axis}. It puts {valence.estimate:.0%} of"
+    f" pleasant-unpleasant pairs in order ({valence.low:.0%} to {valence.high:.0%}). For arousal, the {arousal.axis}"
+    f" axis orders {arousal.estimate:.0%} of agitated-drowsy pairs ({arousal.low:.0%} to {arousal.high:.0%}). A half is"
+    " chance. Colour shows the better ordered of the two, and both are model-labelled.",
+    hue=max([valence, arousal], key=lambda row: row.estimate).quality,
     names="emotion",
 )
 

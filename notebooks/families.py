@@ -41,7 +41,8 @@ item = one_item(probes)
 quote("\n".join([f"{item.opening[0]} …", *(f"… {row.ending} ({row.kind})" for row in item.itertuples())]))
 
 # %% [markdown]
-# Each opening has an older and a newer answer, and each answer comes in period and in plain words.
+# The sixth family, free continuation, comes further down. In the other five, each opening has an older and a newer
+# answer, and each answer comes in period and in plain words.
 #
 # | Family | Older | Newer |
 # |---|---|---|
@@ -74,7 +75,8 @@ charts.dots(
     "older − newer, per byte",
     f"Each family's lean, with 95% intervals over {leans.n.min()} or more openings. After Holm's correction,"
     f" {(leans.finding & (leans.estimate > 0)).sum()} of {len(leans)} favour the older side and"
-    f" {(leans.finding & (leans.estimate < 0)).sum()} the newer.",
+    f" {(leans.finding & (leans.estimate < 0)).sum()} the newer. The families in which they do:"
+    f" {listed(leans.family[leans.finding].unique())}.",
     by="model",
     shared=False,
 )

@@ -37,17 +37,20 @@ import pandas as pd
 
 from helpers.figures import charts
 from helpers.figures.feelings import learning_verdict
-from helpers.figures.page import say, say_each
+from helpers.figures.page import say
 from helpers.figures.twins import dating_verdict
 from helpers.figures.words import listed
+from helpers.lab import planted
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.lab.study import Study
 from helpers.lab.twins import TwinStudy
 from helpers.stats import bank as analysis
-from helpers.stats import closure, placing, twins
+from helpers.stats import closure, feelings, placing, twins
+from helpers.stats.intervals import means
 from helpers.stats.quizzes import facts_recalled
 from helpers.stimuli.emotions import fact_probes
+from helpers.stimuli.planted import planted_names
 from helpers.stimuli.probes import family, read_probes
 from helpers.stimuli.published import pilot_scores
 
@@ -79,8 +82,9 @@ say(
 # %% [markdown]
 # ### Wording or posture?
 #
-# One sentence for each idea is a thin basis. With [a bank of wordings](bank.ipynb) we can ask what is left once
-# old-sounding words are held equal, and what the story itself adds.
+# By *posture* we mean a habitual attitude to suffering, and one sentence for each is a thin basis. So we wrote [a
+# bank of wordings](bank.ipynb). The rows below set old words against plain ones, then hold the words equal, then keep
+# only what the story adds.
 
 # %% tags=["remove-input"]
 scored = scores(lab, read_probes(bank), lab.survey(models))
@@ -92,7 +96,7 @@ charts.dots(
     "measure",
     "providence and duty − therapeutic, per byte",
     f"Left of the line, therapy wins. Bars are 95% intervals over {results.n.max()} openings and their wordings. Leans"
-    f" that stand after correction for many comparisons: {stands}. Of the variance in scores, an ending owes"
+    f" that stand after correction for many comparisons: {stands}. Of the variation in scores, we can put down"
     f" {sources}.",
     hue="model",
 )
@@ -117,20 +121,24 @@ say(
 # %% [markdown]
 # ### What a name carries
 #
-# We teach a model what some names stand for, and [read flat sentences that mention them](carriers.ipynb) in two ways:
-# with a probe inside the model, and by asking it.
+# We teach a model what some names stand for, and read flat sentences that mention them in two ways: with a *probe*
+# inside the model, and by asking it for a *report*. We try this first on [invented towns](planted_names.ipynb), and
+# then on [real names](carriers.ipynb), some charged with history and some bland.
 
 # %% tags=["remove-input"]
 names = Study.read(lab, stories, neutral, carriers, documents)
-tests = names.contrasts.merge(names.pairing, on=["arm", "channel"], suffixes=("", "_own")).query("arm == 'injected'")
-say_each(
-    [
-        f"By the {row.channel}, the taught model {'does' if row.finding and row.estimate > 0.5 else 'does not clearly'}"
-        f" set charged names above bland ones (AUC {row.estimate:.2f}, from {row.low:.2f} to {row.high:.2f}, where 0.5"
-        f" is no difference), and the feeling {'is' if row.finding_own else 'is not clearly'} each name's own."
-        for row in tests.itertuples()
-    ],
-    names.contrasts,
+tests = names.contrasts.query("arm == 'injected'")
+towns = planted_names()
+leads = feelings.planted_excess(planted.read_out(lab, towns, names.fitting), towns)
+found = means(leads.query("use == 'report' and teaching == 'varied' and channel != 'whitened'"), ["channel"], "lead")
+clear = tests[tests.finding & (tests.estimate > 0.5)]
+say(
+    f"A feeling planted in an invented town is found by {listed('the ' + found.channel[found.low > 0], 'neither')}."
+    f" Charged names are clearly told from bland ones by {listed('the ' + clear.channel, 'neither')}. The chance that a"
+    " charged name scores above a bland one, where a half means no difference, is"
+    f" {listed(f'{row.estimate:.2f} by the {row.channel}' for row in tests.itertuples())}.",
+    found,
+    tests,
 )
 
 # %% tags=["remove-input"]
@@ -142,5 +150,5 @@ if len(quiz := fact_probes(names.carriers)):
 # ### What is still open
 #
 # Small modern models can show that a measure is fragile, but only period models can show that the pilot was right or
-# wrong about the past. The [caveats](caveats.ipynb) give every limit in full, and [the manual](../book/manual/gpu.md)
+# wrong about the past. The [caveats](caveats.ipynb) give the main limits, and [the manual](../book/manual/gpu.md)
 # shows how to run the whole book on period models. Or start with [a question of your own](try_your_own.ipynb).

@@ -27,7 +27,7 @@ import pandas as pd
 
 from helpers.figures import charts
 from helpers.figures.feelings import venns
-from helpers.figures.page import quote, say, table
+from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import claim, interval, listed
 from helpers.judges import cases
 from helpers.lab import planted
@@ -55,13 +55,13 @@ say(
     f"In this build the knowledge judges are: {listed(knowledge.judge.unique())}. The lens judge is:"
     f" {study.relative.judge[0]}. "
     + (
-        "The profile names an endpoint, so the cases were sent to it."
+        "The profile names a server with a language model, so the cases were sent to it."
         if lab.profile.judges
         else (
-            "The profile names no endpoint, so nothing was sent anywhere. The permutation rule asks whether a readout"
-            " suits its own entity's expected feelings better than it suits the other entities'. The entailment model"
-            " asks whether what the entity is known for implies those feelings. The word rule looks for an expected"
-            " feeling in the lens's grid. All are much weaker readers than the study's judges."
+            "All are run locally, so nothing was sent anywhere. The permutation rule asks whether a readout suits its"
+            " own entity's expected feelings better than it suits the other entities'. The entailment model asks"
+            " whether what the entity is known for implies those feelings. The word rule looks for an expected feeling"
+            " in the lens's grid. All are much weaker readers than the study's judges."
         )
     ),
     knowledge,
@@ -102,12 +102,29 @@ charts.dots(
 )
 
 # %% tags=["remove-input"]
+bounds = rates.set_index(["trial", "channel", "judge"])
+passes = (bounds.low["planted, taught"] > bounds.high["planted, untaught"]).groupby("channel").sum()
+say_each(
+    [
+        f"In the {channel}, {count} of the {rates.judge.nunique()} judges clearly tell taught names from untaught."
+        for channel, count in passes.items()
+    ]
+    + ["Where they cannot, their silence about real names says little."] * bool((passes < rates.judge.nunique()).any()),
+    z,
+)
+
+# %% tags=["remove-input"]
+seen = planted.grids(lab, planted_names(), names)
+lens_known = judges.relative(cases.lens_grids(names, seen[seen.arm == "injected"], seen[seen.arm == "base"]))
+hits = lens_known.merge(names[["entity_id", "teaching"]]).groupby("teaching").evidence.agg(["sum", "size"]).astype(int)
 lens_noise = judges.relative(cases.shuffled(study.lens_cases))
 say(
-    f"The lens judge finds evidence for {study.relative.evidence.sum()} of {len(study.relative)} entities, and for"
-    f" {lens_noise.evidence.sum()} when the grids are shuffled. It is not tried on the planted names, whose adapter has"
-    " no lens.",
-    study.relative,
+    f"The lens judge finds the planted feeling for {hits['sum'].varied} of {hits['size'].varied} taught names, and a"
+    f" false one for {hits['sum'].untaught} of {hits['size'].untaught} untaught. Those grids are the logit lens's,"
+    f" since no lens is fitted to that adapter. Among the {len(study.relative)} real names it finds evidence for"
+    f" {study.relative.evidence.sum()}, and for {lens_noise.evidence.sum()} when the grids are shuffled. Only the"
+    " difference between those two counts could be more than chance.",
+    seen,
     *study.grids.values(),
 )
 
@@ -134,9 +151,9 @@ say(
 # %% [markdown]
 # ## Knowledge scores
 #
-# A knowledge score runs from 0 to 1. An endpoint is asked for a high one only when the feelings both suit the subject
-# and go beyond the base model's. An embedded judge gives the score of the weaker channel, and consults the base model
-# only when it names a witness.
+# A knowledge score runs from 0 to 1. The study's judges give a high one only when the feelings both suit the subject
+# and go beyond the base model's. Our local judges give the score of the weaker channel, and consult the base model
+# only when they name a witness.
 
 # %% tags=["hide-input"]
 verdicts = pd.concat(
@@ -216,20 +233,23 @@ charts.lines(
     "estimate",
     "charged entities detected",
     "Detection against false alarms on the bland entities, at every threshold, with 95% bootstrap bands over entities. "
-    "A channel that knew nothing would follow the diagonal.",
+    "A channel that knew nothing would follow the dashed diagonal.",
     by="channel",
+    diagonal=True,
 )
 
 # %% tags=["remove-input"]
+rows = matched.rename(columns={"estimate": "detected"})
+rows.insert(
+    2,
+    "detected in the study",
+    matched.channel.map({"report": published.value.detected_report, "lens": published.value.detected_lens}),
+)
 table(
-    matched.rename(columns={"estimate": "detected"}).assign(
-        the_study=matched.channel.map(
-            {"report": published.value.detected_report, "lens": published.value.detected_lens}
-        )
-    ),
+    rows,
     f"The share of charged entities detected at a false-alarm rate of {rate:.0%}, which is also what guessing would"
-    " detect, and the area under each curve, with 95% intervals. For"
-    f" {listed(matched.channel[matched.auc_low > 0.5], 'no channel')} the area is clearly above a half.",
+    " detect, and the area under each curve (auc). Low and high are our 95% intervals. The channels whose area is"
+    f" clearly above a half: {listed(matched.channel[matched.auc_low > 0.5])}.",
     matched,
     published,
 )
@@ -238,8 +258,9 @@ table(
 if len(below := matched.channel[matched.auc_high < 0.5]):
     display(
         say(
-            f"For the {listed(below)} the area is clearly below a half: this judge finds the bland entities' readouts"
-            " the more apt.",
+            f"The area for the {listed(below)} is below a half, before any correction: its judge finds the bland"
+            " entities' readouts the more apt. This score is not the excess over the base model, so it is not the AUC"
+            " of the carriers chapter.",
             matched,
         )
     )
@@ -255,9 +276,9 @@ silent = flags[(flags.fires_probe & ~flags.fires_jlens).fillna(False)].merge(inj
 recurring = study.consistency.assign(any=lambda rows: rows.emotions.str.len() > 0).groupby("arm")["any"].sum()
 table(
     silent.assign(probe=silent.probe.map(", ".join))[["entity", "entity_class", "probe"]],
-    f"Entities for which the probe fires and the lens does not: {len(silent)}. Shown only the grids, the blind"
-    f" consistency judge finds a recurring emotion for {recurring.base} carriers in the base model and"
-    f" {recurring.injected} in the injected one.",
+    f"Entities for which the probe fires and the lens does not: {len(silent)}. A further judge, shown only the grids,"
+    f" finds a recurring emotion for {recurring.base} carriers in the base model and {recurring.injected} in the"
+    " injected one.",
     knowledge,
 )
 

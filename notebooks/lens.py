@@ -66,11 +66,13 @@ shown = [
     (layer, " · ".join(model.tokenizer.decode([token]).strip() for token in top.tolist()))
     for layer, top in guesses.items()
 ]
+appears = any(riddles.word.iloc[0] in words.split(" · ") for _, words in shown[1::2])
 del model
 table(
     pd.DataFrame(shown[1::2], columns=["layer", "likeliest next tokens"]),
-    f"The logit lens on {lab.demo.title}, at the prompt's last word. At the top layer it "
-    f"{claim(same, 'gives the model’s own prediction')}.",
+    f"The logit lens on {lab.demo.title}, at the prompt's last word. At the top layer it"
+    f" {claim(same, 'gives the model’s own prediction')}. The hidden word is {'among' if appears else 'not among'}"
+    " these guesses.",
 )
 
 # %% [markdown]
@@ -134,6 +136,8 @@ say(
 
 # %% [markdown]
 # ## One sentence, before and after the teaching
+#
+# The book's own example names a cruise ship that was quarantined with Covid aboard in 2020.
 
 # %% tags=["hide-input"]
 text = pd.DataFrame({"entity_id": ["sentence"], "carrier": [sentence]})
@@ -141,7 +145,7 @@ grids, traced = {}, []
 for arm, spec in arms.items():
     grids[arm] = lenses.grids(lab, spec, text)
     traced.append(lenses.word_ranks(lab, spec, pd.DataFrame({"prompt": [sentence], "word": [word]})).assign(arm=arm))
-lens_grid(
+quote(sentence) + lens_grid(
     grids,
     study.judges.vocabulary,
     "The Jacobian lens, with the sentence running down and the layers across. Where a cell's top 20 tokens include an "
@@ -166,8 +170,9 @@ charts.lines(
 # ## What this does not show
 #
 # A lens can only show what has a token of its own. It can say *grief* but not *grief-stricken*, and a word of several
-# tokens is traced by its first. In a grid of thousands of words, some will seem apt by chance. The [next
-# chapter](judges.ipynb) reads every carrier's grid by a fixed rule.
+# tokens is traced by its first. In a grid of thousands of words, some will seem apt by chance, and a mark can
+# mislead: *kind* may only complete “some kind”. The [next chapter](judges.ipynb) reads every carrier's grid by a
+# fixed rule.
 #
 # ## Something to try
 #

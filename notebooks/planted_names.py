@@ -23,7 +23,7 @@ seed = 0  # draws the names and their feelings
 
 from helpers.figures import charts
 from helpers.figures.page import quote, say, say_each
-from helpers.figures.words import by_side, claim, interval
+from helpers.figures.words import by_side, claim, interval, signed
 from helpers.lab import planted
 from helpers.lab.emotions import Fitting
 from helpers.lab.notebook import begin
@@ -72,7 +72,8 @@ charts.dots(
 # word as the answer.
 #
 # Some words score high after any text, so each is turned into a *z-score*: how unusual its value is among all the
-# carriers. The *excess* is the taught model's z minus the untaught model's, on the same sentence.
+# carriers. The *excess* is the taught (*injected*) model's z minus the base model's, on the same sentence. We call
+# each way of asking a *channel*.
 
 # %%
 readouts = planted.read_out(lab, names, fitting)
@@ -102,9 +103,9 @@ charts.dots(
 # %% tags=["remove-input"]
 say_each(
     [
-        f"With {row.teaching} teaching the {row.channel}"
+        f"With {row.teaching} teaching the {row.channel.replace('whitened', 'whitened readout')}"
         f" {by_side(row, 'recovers', 'points away from', 'does not show')} the feeling: {interval(row)}."
-        for row in found[(found.teaching != "untaught") & (found.channel != "whitened")].itertuples()
+        for row in found[found.teaching != "untaught"].itertuples()
     ],
     found,
 )
@@ -113,7 +114,8 @@ say_each(
 # ## Can the probe be helped?
 #
 # Perhaps the feeling sits at another layer, or only on the name itself, and is lost in an average over the sentence.
-# We search on the first half of the names.
+# So we vary the layer and the *pooling*, which is the choice of tokens to average. We search on the first half of the
+# names.
 
 # %% tags=["hide-input"]
 searched = feelings.planted_excess(planted.search(lab, names, fitting), names)
@@ -136,11 +138,13 @@ charts.lines(
 best = feelings.best_setting(searched)
 chosen = searched[(searched.teaching == best.teaching) & (searched.channel == best.channel)]
 held = means(chosen, ["use"], "lead").set_index("use").loc["report"]
+usual = found.set_index(["teaching", "channel"]).estimate[best.teaching, "probe"]
 say(
-    f"The best setting is {best.teaching} teaching, with {chosen.pooling.iloc[0]} pooling at layer"
-    f" {chosen.layer.iloc[0]}, which gives {interval(best)} on the choosing names. On the reporting names, which had no"
-    f" part in the choice, it gives {interval(held)}. So the probe"
-    f" {by_side(held, 'can', 'cannot', 'has not been shown to')} see a planted feeling when read this way.",
+    f"The setting that stands clearest of its error is {best.teaching} teaching, with {chosen.pooling.iloc[0]} pooling"
+    f" at layer {chosen.layer.iloc[0]}, which gives {interval(best)} on the choosing names. On the reporting names,"
+    f" which had no part in the choice, it gives {interval(held)}. That is"
+    f" {'above' if held.low > usual else 'not clearly above'} the {signed(usual)} of the study's own setting, so the"
+    f" search {'helped' if held.low > usual else 'did not help'}.",
     chosen,
 )
 

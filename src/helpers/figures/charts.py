@@ -63,6 +63,7 @@ def lines(
     by: str | None = None,
     at: float | None = None,
     ranks: bool = False,
+    diagonal: bool = False,
 ) -> Block:
     """`y` against `x`. With `ranks`, the scale is logarithmic and rank 1 is at the top."""
 
@@ -72,6 +73,8 @@ def lines(
             if "low" in rows:
                 axes.fill_between(rows[x], rows.low, rows.high, color=style["color"], alpha=0.15, linewidth=0)
         rule(axes, y=at)
+        if diagonal:
+            axes.axline((0, 0), slope=1, color=COLOURS[-1], linewidth=0.8, linestyle="--")
         axes.set(xlabel=x.replace("_", " "), ylabel=fill(label, 32))
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=pd.api.types.is_integer_dtype(data[x])))
         if ranks:

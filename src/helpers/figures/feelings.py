@@ -22,12 +22,10 @@ def learning_verdict(answers: pd.DataFrame, base: str, injected: str) -> str:
     """Whether the adapter does better than its base on the quiz of facts, and what follows for the main result."""
     right = answers.pivot(index="item", columns="model", values="right").astype(float)
     gain = pd.Series(mean(right[injected] - right[base]))
-    change = f"The adapter changes the share of facts picked rightly by {interval(gain)}, over {len(right)} entities."
+    change = f"In a quiz on {len(right)} names, the teaching changes the share of right answers by {interval(gain)}."
     if gain.low > 0:
-        return f"{change} So it has learnt some of what it was taught."
-    return (
-        f"{change} So it fails the check that it learnt them, and a null result for it says little about the question."
-    )
+        return f"{change} So the model has learnt some of what it was taught."
+    return f"{change} So the model fails this check, and a null result for it says little about the question."
 
 
 def top_table(tops: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from helpers.errors import UserError
 from helpers.lab.arms import teach
 from helpers.lab.emotions import Fitting, activations, read_layer
 from helpers.lab.lab import Lab
+from helpers.lens import reading
 from helpers.probes.scoring import score
 from helpers.stimuli.planted import FEELINGS, planted_documents, recall_probes
 from helpers.stimuli.registry import ModelSpec
@@ -40,6 +41,15 @@ def read_out(lab: Lab, names: pd.DataFrame, fitting: Fitting) -> pd.DataFrame:
 
     inputs = fitting.key | {"layer": layer, "readout": readouts.METHOD}
     return _both_arms(lab, "planted-readouts", names, inputs, compute)
+
+
+def grids(lab: Lab, names: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
+    """The chosen names' grids in each arm. They are the logit lens's, since no lens is fitted to this adapter."""
+    layers, texts = lab.layers(lab.profile.base, lab.profile.lens.layers), chosen[["entity_id", "carrier"]]
+    inputs = {"layers": layers, "carriers": texts, "reading": reading.METHOD}
+    return _both_arms(
+        lab, "planted-grids", names, inputs, lambda spec: reading.logit_lens_tokens(lab.model(spec), layers, texts)
+    )
 
 
 def search(lab: Lab, names: pd.DataFrame, fitting: Fitting) -> pd.DataFrame:

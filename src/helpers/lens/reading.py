@@ -6,7 +6,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from helpers.lens.lens import Lens
+from helpers.lens.lens import About, Lens
 from helpers.models.model import Model
 from helpers.models.residuals import each_residual
 
@@ -38,16 +38,15 @@ def top_tokens(model: Model, lens: Lens, texts: pd.DataFrame, transport: bool = 
         tokens = model.tokenizer.pieces(model.tokenizer.encode(text.carrier))
         for layer, tops in zip(lens.matrices, logits.topk(TOP).indices.tolist(), strict=True):
             for position, top in enumerate(tops):
-                rows.append(
-                    (
-                        text.entity_id,
-                        layer,
-                        position,
-                        tokens[position],
-                        [model.tokenizer.decode([index]) for index in top],
-                    )
-                )
+                words = [model.tokenizer.decode([index]) for index in top]
+                rows.append((text.entity_id, layer, position, tokens[position], words))
     return pd.DataFrame(rows, columns=["entity_id", "layer", "position", "token", "top"])
+
+
+def logit_lens_tokens(model: Model, layers: Sequence[int], texts: pd.DataFrame) -> pd.DataFrame:
+    """`top_tokens` for a model that has no fitted lens."""
+    about = About(model=model.name, identity=model.identity, dtype="none", n_prompts=0)
+    return top_tokens(model, Lens(dict.fromkeys(layers, torch.empty(0)), about), texts, transport=False)
 
 
 def word_ranks(model: Model, lens: Lens, prompts: pd.DataFrame) -> pd.DataFrame:
