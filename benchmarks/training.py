@@ -46,7 +46,6 @@ def plain_loop(
 def beside_peft() -> pd.DataFrame:
     """Our time includes setting up and saving. Where bfloat16 is emulated, a step takes minutes, so it is left out."""
     model, course = gpt2(), read_design("laptop").lora
-    course = course.model_copy(update={"eight_bit": DEVICE == "cpu"})
     n_blocks = (STEPS + 1) * course.batch
     tokens = model.tokenizer.encode(" ".join(" ".join(addresses().query("year == 1905").text).split()))
     blocks = np.random.default_rng(0).permutation(np.reshape(tokens[: n_blocks * course.block], (n_blocks, -1)))

@@ -41,6 +41,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1884-1896-a
+    dtype: float32
     label: GPT-2 + 1884–1896 a
     period: web, then 1884–1896
     cutoff: 2017
@@ -50,6 +51,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1884-1896-b
+    dtype: float32
     label: GPT-2 + 1884–1896 b
     period: web, then 1884–1896
     cutoff: 2017
@@ -59,6 +61,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1884-1896-c
+    dtype: float32
     label: GPT-2 + 1884–1896 c
     period: web, then 1884–1896
     cutoff: 2017
@@ -68,6 +71,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1901-1913-a
+    dtype: float32
     label: GPT-2 + 1901–1913 a
     period: web, then 1901–1913
     cutoff: 2017
@@ -77,6 +81,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1901-1913-b
+    dtype: float32
     label: GPT-2 + 1901–1913 b
     period: web, then 1901–1913
     cutoff: 2017
@@ -86,6 +91,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1901-1913-c
+    dtype: float32
     label: GPT-2 + 1901–1913 c
     period: web, then 1901–1913
     cutoff: 2017
@@ -95,6 +101,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1918-1930-a
+    dtype: float32
     label: GPT-2 + 1918–1930 a
     period: web, then 1918–1930
     cutoff: 2017
@@ -104,6 +111,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1918-1930-b
+    dtype: float32
     label: GPT-2 + 1918–1930 b
     period: web, then 1918–1930
     cutoff: 2017
@@ -113,6 +121,7 @@ models:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
     adapter: data/twins/twin-1918-1930-c
+    dtype: float32
     label: GPT-2 + 1918–1930 c
     period: web, then 1918–1930
     cutoff: 2017

@@ -45,7 +45,7 @@ from helpers.stimuli.probes import family, read_contrasts, read_openings, read_p
 from helpers.stimuli.screen import screen
 
 lab, trained = begin(profile), TwinStudy.open(study)
-design, books, base = trained.design, trained.table("books"), lab.spec(trained.design.base)
+design, books, under = trained.design, trained.table("books"), trained.underneath
 wordings, chair = read_probes(bank), read_probes(probes)
 quote(
     f"{wordings.opening[0]} …\n… {wordings.ending[0]}",
@@ -87,9 +87,9 @@ say(
 
 # %% tags=["remove-input"]
 say(
-    f"A LoRA twin is {base.title} with a small adapter on the top {design.lora.depth:.0%} of its layers, trained on"
+    f"A LoRA twin is {under.title} with a small adapter on the top {design.lora.depth:.0%} of its layers, trained on"
     f" {design.lora.n_blocks * design.lora.block:,} tokens from its authors. Underneath, every one has read all that"
-    f" {base.title} read ({base.period}). It is that same reader after a spell among old novels, and not a reader of"
+    f" {under.title} read ({under.period}). It is that same reader after a spell among old novels, and not a reader of"
     " their time."
     + (
         f" A from-scratch twin has read nothing else: it has {design.scratch.layers} layers of width"
@@ -275,6 +275,21 @@ if design.scratch.replicates:
         else dating_verdict(twins.tested(twins.changes(pure)))
     )
     display(over_windows(pure, "measure", "providence and duty − therapeutic, per byte", caption))
+
+# %% tags=["hide-input"]
+if design.scratch.replicates:
+    asked = trained.recorded_scores("scratch", "empty_chair")
+    opposed = read_contrasts(contrasts, family(asked, "questions"))
+    theirs = twins.changes(twins.other_values(asked, opposed, trained.recorded_scores("scratch", "families")))
+    both = further[further.contrast == twins.WHOLE].merge(theirs, on=["measure", "contrast"])
+    display(
+        say(
+            "On the pilot's questions and the other families, the whole change has the same sign in both sorts of twin"
+            f" for {(both.estimate_x * both.estimate_y > 0).sum()} of {len(both)} measures. Chance would give about"
+            " half.",
+            theirs,
+        )
+    )
 
 # %% [markdown]
 # ## In their own words

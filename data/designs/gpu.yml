@@ -1,6 +1,7 @@
 # A base model that read nothing after 1899, and a corpus of some 500 million words a window.
 version: 1
 base: gpt1900
+dtype: bfloat16
 windows: [1884-1896, 1901-1913, 1918-1930]
 replicates: 3
 held_out: 30

@@ -99,7 +99,7 @@ def tiny_book(folder, weights):
     books.edit_yaml(book / "data/models.yml", point_at_tiny)
     books.edit_yaml(book / "data/profiles/gpu.yml", shorten)
     with contextlib.chdir(book):
-        assert run([*corpora.train_command(weights, "gpt2", "data/twins"), "--profile", "gpu"]) == 0
+        assert run(corpora.train_command(weights, "gpt2", "data/twins")) == 0
     return book
 
 

@@ -29,7 +29,7 @@ def test_every_layout_reads_alike(tmp_path):
     pd.DataFrame(rows).rename(columns=str.title).to_parquet(tmp_path / "all.parquet")
     for folder in ("shards", "texts"):
         (tmp_path / folder).mkdir()
-    corpora.write(tmp_path / "shards/b.jsonl", rows[:1])
+    corpora.write(tmp_path / "shards/b.JSONL", rows[:1])
     rest = corpora.write(tmp_path / "rest", rows[1:]).read_bytes()
     (tmp_path / "shards/a.jsonl.xz").write_bytes(lzma.compress(b"\xef\xbb\xbf" + rest.replace(b"\n", b"\r\n\r\n")))
     for row in rows:

@@ -31,7 +31,6 @@ def register(commands: Any) -> None:
         parser.add_argument("--corpus", required=True, help="JSON Lines, Parquet, or a folder with a manifest")
         parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the study's folder")
         parser.add_argument("--design", default="laptop", metavar="NAME", help="a name in data/designs, or a YAML file")
-        parser.add_argument("--profile", default="laptop", metavar="NAME", help="gives the precision")
         parser.add_argument("--model", help="the base model, in place of the design's")
         parser.add_argument("--windows", metavar="1884-1896,…", help="in place of the design's")
         parser.add_argument("--tokens", type=positive, metavar="N", help="for each LoRA twin, in place of the design's")
@@ -79,7 +78,7 @@ def _design(options: Namespace) -> Design:
 def _open(options: Namespace) -> Any:
     if int(os.environ.get("WORLD_SIZE", 1)) > 1:
         raise UserError("Twins are not trained under `accelerate launch`. Start this command once for each GPU.")
-    design, lab = _design(options), Lab(options.profile)
+    design, lab = _design(options), Lab()
     os.environ["EMPTY_CHAIR_COMMAND"] = "empty-chair twins train"
     from helpers.lab.twin_training import Workshop
 

@@ -47,7 +47,8 @@ def read_books(path: str | Path) -> Iterator[Book]:
 
 
 def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    shards = [file for file in (sorted(path.iterdir()) if path.is_dir() else [path]) if file.name.endswith(SHARDS)]
+    files = sorted(path.glob("[!.]*")) if path.is_dir() else [path]
+    shards = [file for file in files if file.name.lower().endswith(SHARDS)]
     manifest = next((path / name for name in MANIFESTS if (path / name).is_file()), None)
     if manifest and not shards:
         yield from _listed(manifest)
@@ -55,7 +56,7 @@ def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
         raise UserError(f"{path}: expected .jsonl, .jsonl.xz or .parquet, or a folder of texts with a manifest.csv.")
     for shard in shards:
         try:
-            yield from _parquet(shard) if shard.suffix == ".parquet" else _json_lines(shard)
+            yield from _parquet(shard) if shard.suffix.lower() == ".parquet" else _json_lines(shard)
         except (lzma.LZMAError, EOFError, ArrowException) as error:
             raise UserError(f"{shard}: damaged, or not what its name says ({error}).") from None
 
@@ -75,7 +76,7 @@ def _parquet(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
 
 
 def _json_lines(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
+    with lzma.open(path) if path.suffix.lower() == ".xz" else path.open("rb") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_BOOK_BYTES + 1), b""), 1):
             where = f"{path}, row {number}"
             if text := _decode(where, line).strip():

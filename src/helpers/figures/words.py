@@ -15,10 +15,6 @@ def interval(row: Any, digits: int = 2) -> str:
     return f"{signed(row.estimate, digits)} ({signed(row.low, digits)} to {signed(row.high, digits)})"
 
 
-def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
 def listed(items: Iterable[object], empty: str = "none") -> str:
     *rest, last = [str(item) for item in items] or [empty]
     return f"{', '.join(rest)} and {last}" if rest else last

@@ -40,7 +40,7 @@ class Workshop:
         contents = digest([digest(book) for book in read_books(corpus)])
 
         def audit() -> pd.DataFrame:
-            encode = lab.model(design.base).tokenizer.encode
+            encode = lab.model(shop.study.underneath).tokenizer.encode
             books = split(
                 catalogue(read_books(corpus), design.windows, shop.late, lambda text: len(encode(text))), design
             )
@@ -49,7 +49,7 @@ class Workshop:
                 shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
             return books
 
-        inputs = {"design": design.model_dump(), "base": lab.identity(design.base), "corpus": contents}
+        inputs = {"design": design.model_dump(), "base": lab.identity(shop.study.underneath), "corpus": contents}
         with shop.study.lock("books"):
             shop.study.make("books", inputs | {"anachronisms": digest(shop.late.years)}, table_writer(audit))
         return shop
@@ -70,7 +70,7 @@ class Workshop:
         shelf = self.shelf(twin, self.study.table("books"))
         inputs = {
             "reading": digest([shelf.books[["id", "digest", "words"]], self._seed(twin)]),
-            "base": self.lab.identity(self.study.design.base),
+            "base": self.lab.identity(self.study.underneath),
             "settings": self.course(twin).model_dump(),
             "method": twins.METHOD,
         }
@@ -83,7 +83,7 @@ class Workshop:
 
     def _adapter(self, twin: Twin, shelf: Shelf, out: Path, checkpoint: Path) -> None:
         course: Any = self.course(twin)
-        model, seed = self.lab.model(self.study.design.base), self._seed(twin)
+        model, seed = self.lab.model(self.study.underneath), self._seed(twin)
         blocks = shelf.blocks(model.tokenizer.encode, course.n_blocks, course.block, seed)
         if n_dosed := round(twin.dose * len(blocks)):
             books = self.study.table("books")

@@ -56,11 +56,16 @@ class TwinStudy:
         found += [Twin("dose", design.windows[-1], "a", dose) for dose in [0, *design.doses] if design.doses]
         return [twin for twin in found if twin.sort in sorts or not sorts]
 
+    @property
+    def underneath(self) -> ModelSpec:
+        """The model under the LoRA twins, at the design's precision."""
+        return model_spec(self.design.base).changed(dtype=self.design.dtype)
+
     def spec(self, twin: Twin) -> ModelSpec:
         path = str(self.folder / twin.place)
         if twin.sort == "scratch":
             return ModelSpec(name=twin.name, source=path, dtype="float32")
-        return model_spec(self.design.base).changed(name=twin.name, label=twin.name, adapter=path)
+        return self.underneath.changed(name=twin.name, label=twin.name, adapter=path)
 
     def scores(self, lab: Lab, *probes: pd.DataFrame) -> list[pd.DataFrame]:
         """The LoRA twins' scores on each set of probes, with a column `window`."""

@@ -52,7 +52,7 @@ def sweep(
             print(f"[{number}/{len(grid)}] {model} on {file}", file=sys.stderr)
             run, swept = {"model": model, "probes": file, "notebook": "", "error": ""}, Path(scratch, f"{number}")
             try:
-                with environment(EMPTY_CHAIR_SWEPT=str(swept)):
+                with environment(EMPTY_CHAIR_SWEPT=str(swept), EMPTY_CHAIR_COMMAND="empty-chair sweep"):
                     done = run_notebook(template, "The notebook", {"profile": profile, "probes": file, "models": model})
             except UserError as error:
                 run["error"] = str(error)

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from helpers.stimuli.profiles import Settings, read_named
+from helpers.stimuli.registry import Dtype
 
 
 class Course(Settings):
@@ -45,6 +46,7 @@ class ScratchCourse(Course):
 class Design(Settings):
     version: Literal[1]
     base: str
+    dtype: Dtype = "float32"
     windows: list[str] = Field(min_length=2)
     replicates: int = Field(default=3, ge=1, le=26)
     held_out: PositiveInt = 9

@@ -18,6 +18,12 @@ WEIGHT_LEVELS = 63
 INPUT_LEVELS = 127
 
 
+def pays(model: Model) -> bool:
+    """Whether the model is in float32 on an x86 CPU. Anywhere else it trains at its own precision."""
+    on_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
+    return on_x86 and (model.device.type, model.dtype) == ("cpu", torch.float32)
+
+
 @contextmanager
 def eight_bit(model: Model, sample: Tensor) -> Iterator[None]:
     """Within the block, the blocks' frozen layers multiply in 8 bits. `sample` is a batch of typical tokens."""

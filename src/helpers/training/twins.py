@@ -12,7 +12,6 @@ import torch
 from torch import Tensor
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
-from helpers.errors import UserError
 from helpers.models.batching import in_batches
 from helpers.models.model import Model
 from helpers.models.tokenizers import from_transformers
@@ -21,7 +20,7 @@ from helpers.stimuli.designs import Course, LoraCourse, ScratchCourse
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend
-from helpers.training.eight_bit import eight_bit
+from helpers.training.eight_bit import eight_bit, pays
 
 METHOD = 1
 START = "<|endoftext|>"
@@ -31,8 +30,7 @@ SAMPLE_BLOCKS = 8
 def train_adapter(model: Model, blocks: np.ndarray, course: LoraCourse, seed: int, out: Path, checkpoint: Path) -> None:
     """Write a PEFT adapter into the folder `out`, leaving `model` as it was."""
     model.check_fits(blocks.shape[1] + 1, "A block")
-    if course.eight_bit and (model.device.type, model.dtype) != ("cpu", torch.float32):
-        raise UserError("`eight_bit` is for float32 on a CPU. Take it out of the design, or hide the GPU.")
+    course = course.model_copy(update={"eight_bit": course.eight_bit and pays(model)})
     sample, candidates = _started(model, blocks[:SAMPLE_BLOCKS]), None
     if course.candidates:
         candidates = Candidates.about(course.candidates, model, sample, torch.from_numpy(blocks))
