@@ -98,6 +98,9 @@ def tiny_book(folder, weights):
 
     books.edit_yaml(book / "data/models.yml", point_at_tiny)
     books.edit_yaml(book / "data/profiles/gpu.yml", shorten)
+    books.edit_yaml(
+        book / "data/profiles/laptop.yml", lambda profile: profile["lens"].update(layers=[0.5], max_prompts=2)
+    )
     with contextlib.chdir(book):
         assert run(corpora.train_command(weights, "gpt2", "data/twins")) == 0
     return book
