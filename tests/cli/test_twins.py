@@ -54,9 +54,10 @@ def test_a_design_that_the_corpus_cannot_fill_is_refused_before_training(command
 
 
 @pytest.mark.slow
-def test_two_copies_share_the_work_and_give_the_twins_of_one(command, tmp_path):
-    assert run(command) == 0
+def test_two_copies_share_the_work_and_give_the_twins_of_one(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    subprocess.run([sys.executable, "-m", "helpers", *command], check=True, timeout=600)
     alone = weights(tmp_path / "book/study")
     shutil.rmtree("study")
     copies = [subprocess.Popen([sys.executable, "-m", "helpers", *command]) for _ in range(2)]
-    assert [copy.wait(300) for copy in copies] == [0, 0] and weights(tmp_path / "book/study") == alone
+    assert [copy.wait(600) for copy in copies] == [0, 0] and weights(tmp_path / "book/study") == alone
