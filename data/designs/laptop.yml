@@ -8,5 +8,5 @@ passages: 12
 passage_words: 80
 lora: {tokens: 400_000, block: 128, batch: 8, learning_rate: 0.002, rank: 8, depth: 0.25, eight_bit: true, candidates: 2048}
 scratch: {replicates: 1, tokens: 1_500_000, block: 256, batch: 4, learning_rate: 0.003, vocabulary: 4096, layers: 4, width: 128}
-doses: [0.01, 0.04, 0.16]
+doses: [0.01, 0.04, 0.12]
 dose_tokens: 64_000

@@ -53,6 +53,12 @@ def test_a_design_that_the_corpus_cannot_fill_is_refused_before_training(command
     assert "outside the windows      4" in capsys.readouterr().out
 
 
+def test_too_large_a_dose_is_refused_before_training(command, tmp_path, capsys):
+    books.edit_yaml(tmp_path / "book/design.yml", lambda design: design.update(dose_tokens=1024))
+    assert run(command) == 1 and "too few for a dose of 0.5" in capsys.readouterr().err
+    assert not weights(tmp_path / "book")
+
+
 @pytest.mark.slow
 def test_two_copies_share_the_work_and_give_the_twins_of_one(command, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")

@@ -47,6 +47,8 @@ class Workshop:
             for twin in shop.study.twins():
                 course = shop.course(twin)
                 shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
+            if design.doses:
+                shop.dose(max(shop.study.twins("dose"), key=lambda twin: twin.dose), books)
             return books
 
         inputs = {"design": design.model_dump(), "base": lab.identity(shop.study.underneath), "corpus": contents}
@@ -63,6 +65,18 @@ class Workshop:
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
         return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
+
+    def dose(self, twin: Twin, books: pd.DataFrame) -> np.ndarray:
+        """A dosed twin's providential blocks. They come from every book that is not held out."""
+        course, encode = self.course(twin), self.lab.model(self.study.underneath).tokenizer.encode
+        everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
+        found, wanted = (
+            everyone.providential(encode, course.block, self._seed(twin)),
+            round(twin.dose * course.n_blocks),
+        )
+        if len(found) < wanted:
+            raise UserError(f"The corpus has {found.size:,} providential tokens: too few for a dose of {twin.dose}.")
+        return found[:wanted]
 
     def train(self, twin: Twin) -> None:
         checkpoint = self.study.folder / "work" / f"{twin.name}.checkpoint"
@@ -85,13 +99,9 @@ class Workshop:
         course: Any = self.course(twin)
         model, seed = self.lab.model(self.study.underneath), self._seed(twin)
         blocks = shelf.blocks(model.tokenizer.encode, course.n_blocks, course.block, seed)
-        if n_dosed := round(twin.dose * len(blocks)):
-            books = self.study.table("books")
-            everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
-            dose = everyone.providential(model.tokenizer.encode, course.block, seed)
-            if len(dose) < n_dosed:
-                raise UserError(f"The corpus has {dose.size:,} providential tokens: too few for a dose of {twin.dose}.")
-            blocks[np.random.default_rng(seed).permutation(len(blocks))[:n_dosed]] = dose[:n_dosed]
+        if twin.dose:
+            dose = self.dose(twin, self.study.table("books"))
+            blocks[np.random.default_rng(seed).permutation(len(blocks))[: len(dose)]] = dose
         twins.train_adapter(model, blocks, course, seed, out, checkpoint)
 
     def _from_scratch(self, twin: Twin, shelf: Shelf, out: Path, checkpoint: Path) -> None:
