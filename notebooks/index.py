@@ -118,6 +118,14 @@ say(
     main,
 )
 
+# %% tags=["remove-input"]
+if trained.design.doses:
+    dosed = twins.dose_response(trained.recorded_scores("dose", "bank"), main.groupby("measure").spread.first())
+    if not dosed.noticed.any():
+        display(
+            say("But when we planted a posture in a twin's reading, the bank missed it, so this says little.", dosed)
+        )
+
 # %% [markdown]
 # ### What a name carries
 #

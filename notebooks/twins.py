@@ -189,6 +189,11 @@ over_windows(
 
 # %% tags=["hide-input"]
 main = twins.tested(changes)
+hints = main[(main.p < 0.05) & ~main.finding]
+hinted = "".join(
+    f" The {row.contrast} on “{row.measure}”, {interval(row, 3)}, is clear only before correction."
+    for row in hints.itertuples()
+)
 charts.dots(
     changes,
     "contrast",
@@ -197,7 +202,7 @@ charts.dots(
     " would put it left of the line. Bars are 95% intervals from the spread between twins of one window, on"
     f" {changes.df.max()} degrees of freedom, before correction.",
     hue="measure",
-) + say(dating_verdict(main), main)
+) + say(dating_verdict(main) + hinted, main)
 
 # %% [markdown]
 # Those intervals ask whether other authors would give the same answer on this bank. One may also ask whether another
@@ -310,6 +315,17 @@ continuations(
 
 # %% [markdown]
 # ## What this does not show
+
+# %% tags=["remove-input"]
+doubts = []
+if score["estimate"] < 0.85:
+    doubts.append("The twins tell the time less well than we asked of them.")
+if design.doses and not response.noticed.any():
+    doubts.append(
+        "The bank noticed none of the doses, so we have not shown that a posture can pass from books to it at this"
+        " scale. A null result above is therefore weak evidence that nothing changed."
+    )
+say(" ".join(doubts), held_out) if doubts else None
 
 # %% tags=["remove-input"]
 bends = main[main.contrast.str.startswith(twins.BEND) & main.smallest.notna()]
