@@ -161,11 +161,12 @@ if design.doses:
     response = twins.dose_response(dosed, changes.groupby("measure").spread.first())
     response["share"] = (100 * response.dose).map("{:g}%".format)
     least = response[response.noticed].groupby("measure").share.first()
-    seen = listed(f"{least.get(name, 'none of these')} on “{name}”" for name in response.measure.unique())
+    seen = listed(f"{dose} on “{name}”" for name, dose in least.items())
+    seen = f"The smallest dose that the bank notices is {seen}." if len(least) else "The bank notices none of them."
     caption = (
         f"The change from the undosed copy, after {design.dose_tokens:,} tokens, with 95% intervals over openings and"
         " wordings. To count as noticed, a rise must survive correction and be over twice the spread between twins of"
-        f" one window. The smallest dose that the bank notices is {seen}."
+        f" one window. {seen}"
     )
     display(
         charts.dots(response, "share", "change in providence and duty − therapeutic, per byte", caption, hue="measure")

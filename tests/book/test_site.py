@@ -67,7 +67,7 @@ def test_the_picker_works_by_keyboard_and_keeps_nothing(visit):
     before = page.evaluate(stored)
     page.get_by_role("radio").first.focus()
     page.keyboard.press("ArrowDown")
-    assert page.locator(".ec-chosen").count() == 4 and "duty" in page.locator(".ec-chosen").first.inner_text()
+    assert page.locator(".ec-chosen").count() == 7 and "duty" in page.locator(".ec-chosen").first.inner_text()
     assert "GPT-2" in page.locator("fieldset [role=status]").inner_text()
     assert page.evaluate(stored) == before
     page.reload()
@@ -82,6 +82,13 @@ def test_the_switcher_takes_clicks_and_arrows_without_turning_the_page(visit):
         page.keyboard.press(key)
         assert page.get_by_role("tabpanel").get_attribute("aria-label") == shown
     assert page.url.endswith("breaking_it.html")
+
+
+def test_the_twins_postures_switch_between_measures(visit):
+    page = visit("notebooks/twins")
+    page.get_by_role("tab", name="lift").click()
+    assert page.get_by_role("tabpanel").get_attribute("aria-label") == "lift"
+    assert page.get_by_role("tabpanel").locator("svg").count() == 6
 
 
 def test_the_explorer_shows_the_chosen_entity(visit):
