@@ -57,7 +57,7 @@ def test_a_page_is_accessible_and_fits(visit, name, scheme, width):
     # axe files text of the same colour as its background under "incomplete".
     assert "equalRatio" not in str(report["incomplete"])
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert "has not been run on" not in page.inner_text("article") or name.startswith("book/")
+    assert "has not been run on the present inputs" not in page.inner_text("article") or name.startswith("book/")
     assert (SITE / f"{name}.html").stat().st_size < 3e6
 
 
