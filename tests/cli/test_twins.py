@@ -1,6 +1,8 @@
+import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import books
 import corpora
@@ -8,6 +10,7 @@ import pandas as pd
 import pytest
 
 from helpers.cli.main import run
+from helpers.errors import UserError
 from helpers.lab.twins import TwinStudy
 from helpers.stats.placing import place
 
@@ -42,6 +45,34 @@ def test_twins_tell_a_planted_period_and_nothing_stored_is_replaced(command, tmp
     corpora.write("corpus.jsonl", corpora.books()[::-1][:-1])
     assert run(command) == 1 and "with a different corpus" in capsys.readouterr().err
     assert weights(study.folder) == before
+
+
+def test_a_study_from_scratch_needs_no_base_and_a_dose_may_repeat_its_sentences(command, tmp_path, capsys):
+    def change(design):
+        del design["base"], design["lora"]
+        design["scratch"] |= {"replicates": 2, "tokens": 1024, "block": 128, "passes": 3, "weight_decay": 0.1}
+        design |= {"dose_tokens": 1024, "dose_repeats": 8, "passage_words": 12}
+
+    books.edit_yaml(tmp_path / "book/design.yml", change)
+    pd.DataFrame({"item": "a", "opening": "It", "kind": "k", "ending": ["was"]}).to_csv("data/probes/empty_chair.csv")
+    assert run(command) == 0 and "build from_scratch" in capsys.readouterr().out
+    study = TwinStudy.open("study")
+    assert place(study.table("held_out")).right.tolist() == [True] * 6
+    assert len(json.loads((study.folder / "work/dose-0.5/losses.json").read_text())) == 3 * 8
+    found = {file.parent.name: content for file, content in weights(study.folder).items()}
+    assert found["dose-0.5"] != found["dose-0"] and len(found) == 6 + 2
+    with pytest.raises(UserError, match="only from-scratch twins"):
+        _ = study.underneath
+
+
+def test_a_study_whose_design_lacks_fields_that_have_defaults_resumes(command):
+    assert run(["twins", "audit", *command[2:]]) == 0
+    manifest = Path("study/books/provenance.json")
+    stored = json.loads(manifest.read_text())
+    design = stored["provenance"]["inputs"]["design"]
+    del design["dose_repeats"], design["scratch"]["passes"], design["scratch"]["weight_decay"]
+    manifest.write_text(json.dumps(stored))
+    assert run(["twins", "audit", *command[2:]]) == 0
 
 
 def test_a_design_that_the_corpus_cannot_fill_is_refused_before_training(command, tmp_path, capsys):

@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM
 
 from helpers.errors import UserError
 from helpers.probes.surprise import surprise
+from helpers.stats.placing import by_book
 from helpers.stimuli.designs import LoraCourse
 from helpers.training import checkpoint as saving
 from helpers.training.candidates import Candidates
@@ -110,4 +111,5 @@ def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, t
 def test_surprise_is_bits_per_byte_after_the_first_word(model):
     texts = pd.DataFrame({"id": "b", "text": ["It was dark.", "The café shut.", "Alone"]})
     nats = -plain.logprob(model, "It", "was dark.") - plain.logprob(model, "The", "café shut.")
-    assert surprise(model, texts).bits_per_byte[0] == pytest.approx(nats / np.log(2) / (10 + 12), rel=1e-4)
+    found = by_book(surprise(model, texts.assign(passage=range(3))))
+    assert found.bits_per_byte.tolist() == pytest.approx([nats / np.log(2) / (10 + 12)], rel=1e-4)

@@ -33,7 +33,7 @@ def register(commands: Any) -> None:
         parser.add_argument("--design", default="laptop", metavar="NAME", help="a name in data/designs, or a YAML file")
         parser.add_argument("--model", help="the base model, in place of the design's")
         parser.add_argument("--windows", metavar="1884-1896,…", help="in place of the design's")
-        parser.add_argument("--tokens", type=positive, metavar="N", help="for each LoRA twin, in place of the design's")
+        parser.add_argument("--tokens", type=positive, metavar="N", help="for each twin, in place of the design's")
 
 
 def rebuild(options: Namespace) -> None:
@@ -56,22 +56,24 @@ def train(options: Namespace) -> None:
 
     measurements = Measurements(shop, "data/probes/bank.csv", OTHER_PROBES, "data/probes/openings.csv")
     for wait in (False, True):  # the first round passes over the twins that another copy of this command has in hand
-        for twin in shop.study.twins():
+        for twin in [twin for twin in shop.study.twins() if twin not in measurements.found]:
             with suppress(Timeout), shop.study.lock(twin.name).acquire(blocking=wait):
                 if not wait:
                     print(twin.name, file=sys.stderr)
                 shop.train(twin)
-                measurements.of(twin)
+                measurements.take(twin)
     with shop.study.lock("tables"):
         measurements.keep()
-    print(f"The study is in {options.out}. To read it: empty-chair build twins -p study FOLDER")
+    chapter = "twins" if shop.study.design.lora else "from_scratch"
+    print(f"The study is in {options.out}. To read it: empty-chair build {chapter} -p study FOLDER")
 
 
 def _design(options: Namespace) -> Design:
     values = read_design(options.design).model_dump()
     values["base"] = options.model or values["base"]
     values["windows"] = split_names(options.windows) or values["windows"]
-    values["lora"]["tokens"] = options.tokens or values["lora"]["tokens"]
+    if options.tokens:
+        (values["lora"] or values["scratch"])["tokens"] = options.tokens
     return Design.checked(**values)
 
 

@@ -60,22 +60,30 @@ class Shelf:
             parts[name] = cut[random.Random(digest([seed, name])).sample(range(len(cut)), wanted[name])]
         return np.random.default_rng(seed).permutation(np.concatenate([parts[name] for name in self.books.id]))
 
-    def providential(self, encode: Encode, length: int, seed: int) -> np.ndarray:
-        """Blocks made of the sentences that speak of Providence, or of what God wills and does."""
+    def providential(self) -> list[str]:
+        """The sentences that speak of Providence, or of what God wills and does."""
         sentences = (each for _, text in self.texts() for line in text.split("\n") for each in SENTENCE_END.split(line))
-        found = sorted({sentence for sentence in sentences if PROVIDENTIAL.search(sentence)})
-        random.Random(seed).shuffle(found)
-        return _cut(encode(" ".join(found)), length)
+        return sorted({sentence for sentence in sentences if PROVIDENTIAL.search(sentence)})
 
     def passages(self, n_passages: int, n_words: int) -> pd.DataFrame:
-        """`id, text`: passages evenly spaced through each book, each from the start of a sentence."""
+        """`id, passage, text`: numbered passages evenly spaced through each book, each from a sentence's start."""
         rows = []
         for name, text in self.texts():
             starts = [0, *(match.end() for match in SENTENCE_END.finditer(text))]
-            for start in sorted({starts[int((part + 0.5) / n_passages * len(starts))] for part in range(n_passages)}):
+            chosen = {starts[int((part + 0.5) / n_passages * len(starts))]: part for part in range(n_passages)}
+            for start, part in chosen.items():
                 if passage := re.match(rf"\S+(?:\s\S+){{0,{n_words - 1}}}", text[start:]):
-                    rows.append((name, passage[0]))
-        return pd.DataFrame(sorted(rows), columns=["id", "text"])
+                    rows.append((name, part, passage[0]))
+        return pd.DataFrame(sorted(rows), columns=["id", "passage", "text"])
+
+
+def shuffled_blocks(sentences: list[str], encode: Encode, length: int, repeats: int, seed: int) -> np.ndarray:
+    """[block, token]: the sentences `repeats` times over, in a new order each time."""
+    order, shuffler, rounds = list(sentences), random.Random(seed), []
+    for _ in range(repeats):
+        shuffler.shuffle(order)
+        rounds.append(_cut(encode(" ".join(order)), length))
+    return np.concatenate(rounds)
 
 
 def _cut(tokens: list[int], length: int) -> np.ndarray:

@@ -13,6 +13,7 @@ from helpers.lab.twins import Twin
 from helpers.probes import surprise
 from helpers.results.store import table_writer, write_entry
 from helpers.stats.bank import Measure
+from helpers.stats.placing import by_book
 from helpers.stimuli.probes import read_openings, read_probes
 from helpers.stimuli.screen import screen
 
@@ -29,25 +30,29 @@ class Measurements:
         books, design = self.study.table("books"), self.study.design
         self.held_out = books[books.group == HELD_OUT]
         self.passages = Shelf(shop.corpus, self.held_out, shop.late).passages(design.passages, design.passage_words)
+        self.found: dict[Twin, dict[str, pd.DataFrame]] = {}
 
-    def of(self, twin: Twin) -> dict[str, pd.DataFrame]:
-        """The twin's rows of each table."""
+    def take(self, twin: Twin) -> None:
+        """Find the twin's rows of each table."""
         wanted: dict[str, Callable[[Twin], pd.DataFrame]] = {}
         if twin.sort != "dose":
-            wanted["held_out"] = self._surprise
+            wanted["passages"] = self._surprise
         if twin.sort != "twin":
             wanted[f"{twin.sort}_scores"] = self._scores
         if twin.sort == "scratch" and twin.group in ("", "a"):
             wanted["scratch_samples"] = self._samples
         about = {"model": twin.name, "sort": twin.sort, "window": twin.window}
-        return {name: measure(twin).drop(columns="origin").assign(**about) for name, measure in wanted.items()}
+        self.found[twin] = {name: each(twin).drop(columns="origin").assign(**about) for name, each in wanted.items()}
 
     def keep(self) -> None:
-        """Write the study's tables."""
-        found = [self.of(twin) for twin in self.study.twins()]
+        """Write the study's tables, once every twin's rows are taken."""
+        found = [self.found[twin] for twin in self.study.twins()]
         inputs = {twin.name: self.lab.identity(self.study.spec(twin)) for twin in self.study.twins()}
-        for name in sorted({name for tables in found for name in tables}):
-            table = pd.concat([tables[name] for tables in found if name in tables], ignore_index=True)
+        tables = {
+            name: pd.concat([each[name] for each in found if name in each], ignore_index=True)
+            for name in sorted({name for each in found for name in each})
+        }
+        for name, table in (tables | {"held_out": by_book(tables["passages"])}).items():
             write_entry(self.study.folder / name, name, inputs, table_writer(table.copy))
 
     def _surprise(self, twin: Twin) -> pd.DataFrame:

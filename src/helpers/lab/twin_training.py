@@ -1,7 +1,6 @@
 """Train a design's twins into a study's folder. Finished twins are kept, and unfinished ones resume."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
@@ -12,7 +11,7 @@ import pandas as pd
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue
 from helpers.corpus.cleaning import Anachronisms
-from helpers.corpus.reading import Shelf
+from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import split
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
@@ -20,7 +19,7 @@ from helpers.lab.twins import Twin, TwinStudy
 from helpers.models.tokenizers import from_transformers
 from helpers.results.files import digest
 from helpers.results.store import MANIFEST, table_writer
-from helpers.stimuli.designs import Course, Design
+from helpers.stimuli.designs import Design, LoraCourse, ScratchCourse
 from helpers.training import twins
 
 
@@ -30,6 +29,7 @@ class Workshop:
     study: TwinStudy
     corpus: Path
     late: Anachronisms
+    providential: list[str] = field(default_factory=list)
 
     @classmethod
     def open(cls, lab: Lab, design: Design, corpus: Path, out: Path) -> "Workshop":
@@ -40,72 +40,80 @@ class Workshop:
         contents = digest([digest(book) for book in read_books(corpus)])
 
         def audit() -> pd.DataFrame:
-            encode = lab.model(shop.study.underneath).tokenizer.encode
-            books = split(
-                catalogue(read_books(corpus), design.windows, shop.late, lambda text: len(encode(text))), design
-            )
+            encode = lab.model(shop.study.underneath).tokenizer.encode if design.base else str.split
+            books = catalogue(read_books(corpus), design.windows, shop.late, lambda text: len(encode(text)))
+            books = split(books, design)
             for twin in shop.study.twins():
                 course = shop.course(twin)
                 shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
             if design.doses:
-                shop.dose(max(shop.study.twins("dose"), key=lambda twin: twin.dose), books)
+                strongest = max(shop.study.twins("dose"), key=lambda twin: twin.dose)
+                shop.dose(strongest, books, shop._tokenizer(strongest, books)[1])
             return books
 
-        inputs = {"design": design.model_dump(), "base": lab.identity(shop.study.underneath), "corpus": contents}
+        inputs = {"design": design, **shop._base(), "corpus": contents, "anachronisms": digest(shop.late.years)}
         with shop.study.lock("books"):
-            shop.study.make("books", inputs | {"anachronisms": digest(shop.late.years)}, table_writer(audit))
+            shop.study.make("books", inputs, table_writer(audit))
         return shop
 
-    def course(self, twin: Twin) -> Course:
+    def course(self, twin: Twin) -> LoraCourse | ScratchCourse:
         design = self.study.design
-        if twin.sort == "dose":
-            return design.lora.model_copy(update={"tokens": design.dose_tokens})
-        return design.scratch if twin.sort == "scratch" else design.lora
+        course = design.lora if design.lora and twin.sort != "scratch" else design.scratch
+        return course.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else course
 
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
         return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
 
-    def dose(self, twin: Twin, books: pd.DataFrame) -> np.ndarray:
+    def dose(self, twin: Twin, books: pd.DataFrame, encode: Encode) -> np.ndarray:
         """A dosed twin's providential blocks. They come from every book that is not held out."""
-        course, encode = self.course(twin), self.lab.model(self.study.underneath).tokenizer.encode
-        everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
-        found, wanted = (
-            everyone.providential(encode, course.block, self._seed(twin)),
-            round(twin.dose * course.n_blocks),
-        )
+        if not self.providential:
+            everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
+            self.providential.extend(everyone.providential())
+        course, repeats = self.course(twin), self.study.design.dose_repeats
+        found = shuffled_blocks(self.providential, encode, course.block, repeats, self._seed(twin))
+        wanted = round(twin.dose * course.n_blocks)
         if len(found) < wanted:
-            raise UserError(f"The corpus has {found.size:,} providential tokens: too few for a dose of {twin.dose}.")
+            raise UserError(
+                f"The corpus has {found.size // repeats:,} providential tokens: too few for a dose of {twin.dose}. "
+                "Lower the dose, or raise the design's dose_repeats."
+            )
         return found[:wanted]
 
     def train(self, twin: Twin) -> None:
-        checkpoint = self.study.folder / "work" / f"{twin.name}.checkpoint"
-        trainer: Callable[..., None] = self._from_scratch if twin.sort == "scratch" else self._adapter
-        shelf = self.shelf(twin, self.study.table("books"))
+        checkpoint, books = self.study.folder / "work" / f"{twin.name}.checkpoint", self.study.table("books")
         inputs = {
-            "reading": digest([shelf.books[["id", "digest", "words"]], self._seed(twin)]),
-            "base": self.lab.identity(self.study.underneath),
-            "settings": self.course(twin).model_dump(),
+            "reading": digest([self.shelf(twin, books).books[["id", "digest", "words"]], self._seed(twin)]),
+            **({} if self.study.from_scratch(twin) else self._base()),
+            "settings": self.course(twin),
             "method": twins.METHOD,
         }
-        self.study.make(twin.place, inputs, lambda folder: trainer(twin, shelf, folder, checkpoint))
+        self.study.make(twin.place, inputs, lambda folder: self._write(twin, books, folder, checkpoint))
         checkpoint.unlink(missing_ok=True)
+
+    def _base(self) -> dict[str, str]:
+        return {"base": self.lab.identity(self.study.underneath)} if self.study.design.base else {}
 
     def _seed(self, twin: Twin) -> int:
         """Replicates differ in their seed as well as their authors. Twins with one letter share a seed."""
         return 26 * self.study.design.seed + ascii_lowercase.index(twin.group or "a")
 
-    def _adapter(self, twin: Twin, shelf: Shelf, out: Path, checkpoint: Path) -> None:
-        course: Any = self.course(twin)
-        model, seed = self.lab.model(self.study.underneath), self._seed(twin)
-        blocks = shelf.blocks(model.tokenizer.encode, course.n_blocks, course.block, seed)
-        if twin.dose:
-            dose = self.dose(twin, self.study.table("books"))
-            blocks[np.random.default_rng(seed).permutation(len(blocks))[: len(dose)]] = dose
-        twins.train_adapter(model, blocks, course, seed, out, checkpoint)
+    def _tokenizer(self, twin: Twin, books: pd.DataFrame) -> tuple[Any, Encode]:
+        """A from-scratch twin's new tokenizer, or None for the base's, and the function that encodes with it."""
+        if not self.study.from_scratch(twin):
+            return None, self.lab.model(self.study.underneath).tokenizer.encode
+        texts = (text for _, text in self.shelf(twin, books).texts())
+        tokenizer = twins.new_tokenizer(texts, self.study.design.scratch.vocabulary)
+        return tokenizer, from_transformers(tokenizer).encode
 
-    def _from_scratch(self, twin: Twin, shelf: Shelf, out: Path, checkpoint: Path) -> None:
-        course, seed = self.study.design.scratch, self._seed(twin)
-        tokenizer = twins.new_tokenizer((text for _, text in shelf.texts()), course.vocabulary)
-        blocks = shelf.blocks(from_transformers(tokenizer).encode, course.n_blocks, course.block, seed)
-        twins.train_from_scratch(tokenizer, blocks, course, seed, out, checkpoint)
+    def _write(self, twin: Twin, books: pd.DataFrame, out: Path, checkpoint: Path) -> None:
+        course, seed = self.course(twin), self._seed(twin)
+        tokenizer, encode = self._tokenizer(twin, books)
+        blocks = self.shelf(twin, books).blocks(encode, course.n_blocks, course.block, seed)
+        if twin.dose:
+            dose = self.dose(twin, books, encode)
+            blocks[np.random.default_rng(seed).permutation(len(blocks))[: len(dose)]] = dose
+        if isinstance(course, LoraCourse):
+            twins.train_adapter(self.lab.model(self.study.underneath), blocks, course, seed, out, checkpoint)
+        else:
+            twins.train_from_scratch(tokenizer, blocks, course, seed, out, checkpoint)

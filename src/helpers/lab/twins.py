@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 from filelock import FileLock
+from pydantic import BaseModel
 
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
@@ -51,7 +52,7 @@ class TwinStudy:
         """Those of the given sorts, or all."""
         design, letters = self.design, list(ascii_lowercase[: self.design.replicates])
         scratch = [""] if design.scratch.replicates == 1 else letters[: design.scratch.replicates]
-        found = [Twin("twin", window, letter) for window in design.windows for letter in letters]
+        found = [Twin("twin", window, letter) for window in design.windows for letter in letters if design.lora]
         found += [Twin("scratch", window, group) for window in design.windows for group in scratch]
         found += [Twin("dose", design.windows[-1], "a", dose) for dose in [0, *design.doses] if design.doses]
         return [twin for twin in found if twin.sort in sorts or not sorts]
@@ -59,11 +60,16 @@ class TwinStudy:
     @property
     def underneath(self) -> ModelSpec:
         """The model under the LoRA twins, at the design's precision."""
+        if self.design.base is None:
+            raise UserError(f"{self.folder} has only from-scratch twins. Read it with the chapter `from_scratch`.")
         return model_spec(self.design.base).changed(dtype=self.design.dtype)
+
+    def from_scratch(self, twin: Twin) -> bool:
+        return twin.sort == "scratch" or self.design.lora is None
 
     def spec(self, twin: Twin) -> ModelSpec:
         path = str(self.folder / twin.place)
-        if twin.sort == "scratch":
+        if self.from_scratch(twin):
             return ModelSpec(name=twin.name, source=path, dtype="float32")
         return self.underneath.changed(name=twin.name, label=twin.name, adapter=path)
 
@@ -89,9 +95,15 @@ class TwinStudy:
 
     def make(self, place: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> None:
         """See that an entry is there. One made from other inputs is never replaced."""
-        entry = open_entry(self.folder / place, "recorded") or write_entry(self.folder / place, place, inputs, write)
-        if changed := [name for name, value in inputs.items() if entry.provenance.inputs.get(name) != value]:
+        plain = {name: value.model_dump() if isinstance(value, BaseModel) else value for name, value in inputs.items()}
+        entry = open_entry(self.folder / place, "recorded") or write_entry(self.folder / place, place, plain, write)
+        if changed := [name for name, value in inputs.items() if not _same(value, entry.provenance.inputs.get(name))]:
             raise UserError(f"{self.folder} holds a study with a different {changed[0]}. Choose another --out.")
+
+
+def _same(value: Any, stored: Any) -> bool:
+    """Stored settings are read first, so that a field which they lack has its default."""
+    return bool(value == (type(value)(**stored) if isinstance(value, BaseModel) else stored))
 
 
 def _entry(folder: Path) -> Entry:

@@ -7,11 +7,11 @@ import pandas as pd
 from helpers.models.logprobs import Continuation, token_logprobs
 from helpers.models.model import Model
 
-METHOD = 1
+METHOD = 2
 
 
 def surprise(model: Model, passages: pd.DataFrame) -> pd.DataFrame:
-    """`bits_per_byte` for each `id`, over its `text`s. The first word of each is given, and not scored."""
+    """Each `text` gives way to its `bits` and `n_bytes`. Its first word is given, and not scored."""
     texts, n_bytes = [], []
     for row in passages.itertuples():
         first = row.text.split()[0]
@@ -19,7 +19,6 @@ def surprise(model: Model, passages: pd.DataFrame) -> pd.DataFrame:
         model.check_fits(len(whole), f"A passage of {row.id}")
         texts.append(Continuation(whole[:given], whole[given:]))
         n_bytes.append(len(row.text.removeprefix(first).encode()))
-    scored = passages[["id"]].assign(n_bytes=n_bytes)[[bool(text.tokens) for text in texts]]
+    scored = passages.drop(columns="text").assign(n_bytes=n_bytes)[[bool(text.tokens) for text in texts]]
     logprobs = token_logprobs(model, [text for text in texts if text.tokens], f"Reading with {model.name}")
-    totals = scored.assign(bits=[-each.sum() / math.log(2) for each in logprobs]).groupby("id", as_index=False).sum()
-    return totals.assign(bits_per_byte=totals.bits / totals.n_bytes)
+    return scored.assign(bits=[-each.sum() / math.log(2) for each in logprobs])

@@ -6,6 +6,13 @@ import pandas as pd
 from helpers.stats.intervals import origin_of
 
 
+def by_book(passages: pd.DataFrame) -> pd.DataFrame:
+    """Add up each twin's `bits` and `n_bytes` over a book's passages, and give `bits_per_byte`."""
+    keys = passages.columns.drop(["passage", "bits", "n_bytes"]).tolist()
+    totals = passages.groupby(keys, as_index=False, sort=False, dropna=False)[["n_bytes", "bits"]].sum()
+    return totals.assign(bits_per_byte=totals.bits / totals.n_bytes)
+
+
 def place(surprise: pd.DataFrame, ends_only: bool = False, centred: bool = True) -> pd.DataFrame:
     """`surprise` has `bits_per_byte` for each `model` of a `window`, on each book `id` that was `written` in one.
 

@@ -12,7 +12,7 @@ from helpers.stimuli.registry import Dtype
 
 
 class Course(Settings):
-    """One pass over `tokens` tokens, in blocks of `block`, with `batch` blocks to a step."""
+    """A reading of `tokens` tokens, in blocks of `block`, with `batch` blocks to a step."""
 
     tokens: PositiveInt
     block: int = Field(ge=16)
@@ -41,11 +41,15 @@ class ScratchCourse(Course):
     vocabulary: int = Field(ge=257)
     layers: PositiveInt
     width: int = Field(ge=32, multiple_of=32)
+    passes: PositiveInt = 1
+    weight_decay: float = Field(default=0, ge=0)
 
 
 class Design(Settings):
+    """With no `base` and `lora`, all the twins are from scratch, and so are the dosed ones."""
+
     version: Literal[1]
-    base: str
+    base: str | None = None
     dtype: Dtype = "float32"
     windows: list[str] = Field(min_length=2)
     replicates: int = Field(default=3, ge=1, le=26)
@@ -53,10 +57,11 @@ class Design(Settings):
     passages: PositiveInt = 12
     passage_words: PositiveInt = 80
     seed: int = Field(default=0, ge=0)
-    lora: LoraCourse
+    lora: LoraCourse | None = None
     scratch: ScratchCourse
     doses: list[Annotated[float, Field(gt=0, lt=1)]] = Field(default=[])
     dose_tokens: PositiveInt = 64_000
+    dose_repeats: PositiveInt = 1
 
     @field_validator("windows")
     @classmethod
@@ -71,6 +76,14 @@ class Design(Settings):
     def _same_groups(self) -> Self:
         if self.scratch.replicates not in (0, 1, self.replicates):
             raise ValueError("scratch.replicates is 0, 1 (which reads all of a window's authors) or `replicates`")
+        return self
+
+    @model_validator(mode="after")
+    def _some_twins(self) -> Self:
+        if (self.base is None) != (self.lora is None):
+            raise ValueError("LoRA twins need both `base` and `lora`")
+        if not (self.lora or self.scratch.replicates):
+            raise ValueError("with no `lora`, scratch.replicates must be at least 1")
         return self
 
 

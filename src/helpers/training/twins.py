@@ -1,4 +1,4 @@
-"""One pass over blocks of tokens: through a LoRA adapter, or from random weights."""
+"""Read blocks of tokens: through a LoRA adapter, or from random weights."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -73,6 +73,8 @@ def train_from_scratch(
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         net = LlamaForCausalLM(config).to("cuda" if torch.cuda.is_available() else "cpu")
+    shuffler = np.random.default_rng(seed)
+    blocks = np.concatenate([blocks, *(shuffler.permutation(blocks) for _ in range(course.passes - 1))])
     losses = _read(Model(out.name, "", net, from_transformers(tokenizer)), blocks, course, seed, checkpoint)
     net.save_pretrained(out)
     tokenizer.save_pretrained(out)
@@ -115,4 +117,6 @@ def _read(
 
     weights = [weight for weight in model.net.parameters() if weight.requires_grad]
     job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), course, seed])
-    return descend(model.net, range(0, len(blocks), course.batch), gradient, course.learning_rate, checkpoint, job)
+    decay = course.weight_decay if isinstance(course, ScratchCourse) else 0
+    firsts = range(0, len(blocks), course.batch)
+    return descend(model.net, firsts, gradient, course.learning_rate, checkpoint, job, decay)
