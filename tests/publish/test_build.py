@@ -68,10 +68,17 @@ def test_any_changed_input_changes_the_fingerprint(book, tmp_path):
 
     seen = [now(), now(fail=True)]
     assert now() == seen[0]
-    for path in (tmp_path / "words.txt", book / "data/screen.txt"):
-        path.write_text("changed")
+    for name in (
+        "../words.txt",
+        "data/screen.txt",
+        "data/work/mine.csv",
+        "data/t/books/provenance.json",
+        "data/t/work/x",
+    ):
+        (book / name).parent.mkdir(parents=True, exist_ok=True)
+        (book / name).write_text("changed")
         seen.append(now())
-    assert len(set(seen)) == 4
+    assert len(set(seen)) == 6 and seen[-1] == seen[-2]  # only a study's working files count for nothing
 
 
 def test_a_warning_fails_the_build_and_leaves_no_site(book):

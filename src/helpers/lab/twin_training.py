@@ -15,10 +15,10 @@ from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import split
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
-from helpers.lab.twins import Twin, TwinStudy
+from helpers.lab.twins import Twin, TwinStudy, is_study
 from helpers.models.tokenizers import from_transformers
 from helpers.results.files import digest
-from helpers.results.store import MANIFEST, table_writer
+from helpers.results.store import table_writer
 from helpers.stimuli.designs import Design, LoraCourse, ScratchCourse
 from helpers.training import twins
 
@@ -34,7 +34,7 @@ class Workshop:
     @classmethod
     def open(cls, lab: Lab, design: Design, corpus: Path, out: Path) -> "Workshop":
         """Audit and split the corpus, and refuse a design that it cannot fill."""
-        if not (out / "books" / MANIFEST).is_file() and {each.name for each in out.glob("[!.]*")} - {"work"}:
+        if not is_study(out) and {each.name for each in out.glob("[!.]*")} - {"work"}:
             raise UserError(f"{out} holds other files. Choose another --out.")
         shop = cls(lab, TwinStudy(out, design), corpus, Anachronisms.read())
         contents = digest([digest(book) for book in read_books(corpus)])

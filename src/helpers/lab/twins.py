@@ -14,7 +14,7 @@ from helpers.errors import UserError
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
 from helpers.project import locate
-from helpers.results.store import Entry, open_entry, write_entry
+from helpers.results.store import MANIFEST, Entry, open_entry, write_entry
 from helpers.stimuli.designs import Design
 from helpers.stimuli.registry import ModelSpec, model_spec
 
@@ -99,6 +99,15 @@ class TwinStudy:
         entry = open_entry(self.folder / place, "recorded") or write_entry(self.folder / place, place, plain, write)
         if changed := [name for name, value in inputs.items() if not _same(value, entry.provenance.inputs.get(name))]:
             raise UserError(f"{self.folder} holds a study with a different {changed[0]}. Choose another --out.")
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / "books" / MANIFEST).is_file()
+
+
+def is_working_folder(path: Path) -> bool:
+    """Whether this is a study's `work`, which no chapter reads."""
+    return path.name == "work" and is_study(path.parent)
 
 
 def _same(value: Any, stored: Any) -> bool:

@@ -8,12 +8,11 @@ from typing import Any
 
 import helpers
 from helpers.lab.lab import Lab, split_names
+from helpers.lab.twins import is_study, is_working_folder
 from helpers.project import locate, root
 from helpers.publish.chapters import Chapter
 from helpers.results.files import digest, file_digest
 from helpers.stimuli.registry import ModelSpec
-
-UNREAD = {"__pycache__", "work"}
 
 # Which of the profile's models a chapter needs, told by the names that its code uses.
 ROLES = {
@@ -72,7 +71,7 @@ def _file(name: str) -> str | None:
     """The digest of the file or twins' study that a string names, from the book's root or the notebooks' folder."""
     if len(name.encode()) > 255 or name.startswith("~") != name.startswith("~/") or "\0" in name:
         return None
-    if name and (locate(name) / "books" / "provenance.json").is_file():
+    if name and is_study(locate(name)):
         return _contents(locate(name))
     found = (path for path in (locate(name), root() / "notebooks" / name) if path.is_file())
     return next(map(file_digest, found), None)
@@ -80,4 +79,9 @@ def _file(name: str) -> str | None:
 
 def _contents(folder: Path) -> str:
     names = [file.relative_to(folder) for file in sorted(folder.rglob("*")) if file.is_file()]
-    return digest({name.as_posix(): file_digest(folder / name) for name in names if not UNREAD & set(name.parts)})
+    read = [name for name in names if not any(_is_unread(folder / parent) for parent in name.parents[:-1])]
+    return digest({name.as_posix(): file_digest(folder / name) for name in read})
+
+
+def _is_unread(folder: Path) -> bool:
+    return folder.name == "__pycache__" or is_working_folder(folder)

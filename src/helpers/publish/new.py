@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 from helpers.errors import UserError
+from helpers.lab.twins import is_working_folder
 from helpers.project import ORIGINAL
 
 # `data` marks a folder as a book, so it comes last.
 PARTS = ["_config.yml", "_toc.yml", "LICENSE", "book", "notebooks", "data"]
-LEFT_OUT = shutil.ignore_patterns(".*", "__pycache__", "work")
-IGNORED = "/_build/\n/.results/\n/data/twins/work/\n.ipynb_checkpoints/\n"
+IGNORED = "/_build/\n/.results/\n/data/*twins/work/\n.ipynb_checkpoints/\n"
 
 
 def new(folder: Path) -> None:
@@ -23,10 +23,14 @@ def new(folder: Path) -> None:
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch:
         for part in PARTS:
             if (ORIGINAL / part).is_dir():
-                shutil.copytree(ORIGINAL / part, Path(scratch, part), ignore=LEFT_OUT, copy_function=shutil.copyfile)
+                shutil.copytree(ORIGINAL / part, Path(scratch, part), ignore=_left_out, copy_function=shutil.copyfile)
             else:
                 shutil.copyfile(ORIGINAL / part, Path(scratch, part))
         for part in PARTS:
             Path(scratch, part).rename(folder / part)
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text(IGNORED, encoding="utf-8")
+
+
+def _left_out(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if name[0] == "." or name == "__pycache__" or is_working_folder(Path(folder, name))]
