@@ -1,6 +1,5 @@
 """A dated corpus, read one book at a time."""
 
-import json
 import lzma
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -11,7 +10,7 @@ from pyarrow import ArrowException
 
 from helpers.errors import UserError
 from helpers.project import locate
-from helpers.stimuli.tables import header_name, read_table
+from helpers.stimuli.tables import header_name, json_object, read_table
 
 SHARDS = (".jsonl", ".jsonl.xz", ".parquet")
 MANIFESTS = ("manifest.csv", "manifest.tsv", "manifest.xlsx")
@@ -80,13 +79,7 @@ def _json_lines(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
         for number, line in enumerate(iter(lambda: file.readline(MAX_BOOK_BYTES + 1), b""), 1):
             where = f"{path}, row {number}"
             if text := _decode(where, line).strip():
-                try:
-                    record = json.loads(text)
-                except (json.JSONDecodeError, RecursionError) as error:
-                    raise UserError(f"{where}: not JSON ({error}).") from None
-                if not isinstance(record, dict):
-                    raise UserError(f"{where}: expected one JSON object on each line.")
-                yield where, record
+                yield where, json_object(where, text)
 
 
 def _decode(where: str, data: bytes) -> str:

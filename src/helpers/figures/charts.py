@@ -29,9 +29,8 @@ def dots(
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         names = list(part[y].unique()) if apart else list(data[y].unique())
         for index, rows, style in series(part, hue, data):
-            place = rows[y].map(names.index).to_numpy(float) + (index - (n_slots - 1) / 2) * 0.7 / n_slots * (
-                n_hues > 1
-            )
+            nudge = 0.7 * (index - (n_slots - 1) / 2) / n_slots if n_hues > 1 else 0
+            place = rows[y].map(names.index).to_numpy(float) + nudge
             if "low" in rows:
                 axes.hlines(place, rows.low, rows.high, color=style["color"], linewidth=1.3)
             axes.plot(rows[x], place, linestyle="", **style)

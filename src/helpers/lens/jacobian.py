@@ -44,10 +44,8 @@ def jacobians(model: Model, ids: Sequence[int], layers: Sequence[int]) -> Tensor
 @torch.no_grad()
 def _by_hand(model: Model, tokens: Tensor, layers: Sequence[int]) -> Tensor:
     sources = range(min(layers), len(model.blocks) - 1)
-    states, back = (
-        residuals(model, tokens, sources),
-        linearised.PullBack(model, tokens.shape[1], tokens.shape[1] - SKIP),
-    )
+    states = residuals(model, tokens, sources)
+    back = linearised.PullBack(model, tokens.shape[1], tokens.shape[1] - SKIP)
     found = {
         layer: back.through(model.blocks[layer + 1], states[layer][0]) for layer in progress(sources[::-1], "Jacobian")
     }

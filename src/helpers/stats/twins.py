@@ -1,5 +1,6 @@
 """Change over windows, with the twin as the unit. Tables have `model` and `window`, the windows in order of date."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -40,6 +41,7 @@ def changes(values: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+@cache
 def detectable(df: int) -> float:
     """The effect, in standard errors, that a two-sided t test finds with the chance `POWER`."""
     if not df:

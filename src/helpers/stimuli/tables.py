@@ -75,6 +75,17 @@ def header_name(header: Any) -> str:
     return re.sub(r"\s+", "_", str(header or "").strip().lower())
 
 
+def json_object(where: str, line: str) -> dict[str, Any]:
+    """One line of JSON Lines, with its numbers as they were written."""
+    try:
+        record = json.loads(line, parse_int=str, parse_float=str)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise UserError(f"{where}: not JSON ({error}).") from None
+    if not isinstance(record, dict):
+        raise UserError(f"{where}: expected one JSON object on each line.")
+    return record
+
+
 def refuse(source: object, faulty: pd.Series, cause: str) -> None:
     """Raise for the first row at which `faulty` is true."""
     if faulty.any():
@@ -169,10 +180,4 @@ def _below_header(
 
 def _json_lines(path: Path) -> Iterator[Record]:
     for number, line in enumerate(_decode(path).split("\n"), 1):
-        try:
-            record = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise UserError(f"{path}, row {number}: not JSON ({error}).") from None
-        if not isinstance(record, dict):
-            raise UserError(f"{path}, row {number}: expected one JSON object on each line.")
-        yield number, record
+        yield number, json_object(f"{path}, row {number}", line.strip() or "{}")
