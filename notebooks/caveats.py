@@ -212,7 +212,8 @@ table(
 # **Thin teaching can fail honestly.** An entity with few documents may show nothing in the injected arm and plenty in
 # the skyline.
 #
-# **The anchors should show little.** The base model already knows them, so there is no excess to find.
+# **The anchors should show little.** They lie within the base model's period, so teaching has little to add. A small
+# base model may not have learnt them, though, and [our quiz](carriers.ipynb) checks.
 #
 # **Z-scores belong to their set.** They compare a carrier with the other carriers, and cannot be carried to another
 # collection.

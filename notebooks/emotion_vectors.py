@@ -175,8 +175,9 @@ affect = read_table("data/emotions/affect.csv", ["emotion", "valence", "arousal"
 places = emotions.vectors(lab, base, fitting).merge(affect, how="left").fillna("unlabelled")
 axes = feelings.affect_axes(places)
 valence, arousal = (axes[axes.quality == name].sort_values("estimate").iloc[-1] for name in ("valence", "arousal"))
+shown = max([valence, arousal], key=lambda row: row.estimate).quality
 charts.scatter(
-    places.rename(columns={"first": "first axis", "second": "second axis"}),
+    places.rename(columns={"first": "first axis", "second": "second axis"}).assign(label=places[shown] + f" {shown}"),
     "first axis",
     "second axis",
     f"The {len(places)} directions, on two axes that hold {places.first_share[0] + places.second_share[0]:.0%} of their"
@@ -184,7 +185,7 @@ charts.scatter(
     f" pleasant-unpleasant pairs in order ({valence.low:.0%} to {valence.high:.0%}). For arousal, the {arousal.axis}"
     f" axis orders {arousal.estimate:.0%} of agitated-drowsy pairs ({arousal.low:.0%} to {arousal.high:.0%}). A half is"
     " chance. Colour shows the better ordered of the two, and both are model-labelled.",
-    hue=max([valence, arousal], key=lambda row: row.estimate).quality,
+    hue="label",
     names="emotion",
 )
 

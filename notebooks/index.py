@@ -57,8 +57,8 @@ from helpers.stimuli.published import pilot_scores
 lab = begin(profile)
 machines = listed(f"{spec.title} ({spec.period})" for spec in lab.survey(models, lab.profile.skyline))
 say(
-    f"This edition was run on: {machines}. Each number is marked as computed by this build, recorded from an earlier"
-    " and longer run of the same code, or published by someone else."
+    f"This edition was run on: {machines}. It also uses small twins of our own training. Each number is marked as"
+    " computed by this build, recorded from an earlier and longer run of the same code, or published by someone else."
 )
 
 # %% [markdown]
@@ -104,8 +104,8 @@ charts.dots(
 # %% [markdown]
 # ### When did it change?
 #
-# The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) that differ
-# only in the years of the novels they read.
+# The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) by one
+# recipe, each on the novels of different years.
 
 # %% tags=["remove-input"]
 trained = TwinStudy.open(study)

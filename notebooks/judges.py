@@ -240,11 +240,8 @@ charts.lines(
 
 # %% tags=["remove-input"]
 rows = matched.rename(columns={"estimate": "detected"})
-rows.insert(
-    2,
-    "detected in the study",
-    matched.channel.map({"report": published.value.detected_report, "lens": published.value.detected_lens}),
-)
+reported = {"report": published.value.detected_report, "lens": published.value.detected_lens}
+rows["detected in the study"] = matched.channel.map(reported)
 table(
     rows,
     f"The share of charged entities detected at a false-alarm rate of {rate:.0%}, which is also what guessing would"

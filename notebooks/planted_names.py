@@ -23,7 +23,7 @@ seed = 0  # draws the names and their feelings
 
 from helpers.figures import charts
 from helpers.figures.page import quote, say, say_each
-from helpers.figures.words import by_side, claim, interval, signed
+from helpers.figures.words import by_side, claim, interval, listed, signed
 from helpers.lab import planted
 from helpers.lab.emotions import Fitting
 from helpers.lab.notebook import begin
@@ -101,11 +101,13 @@ charts.dots(
 )
 
 # %% tags=["remove-input"]
+taught = found[found.teaching != "untaught"].replace({"channel": {"whitened": "whitened readout"}})
+taught["verdict"] = [by_side(row, "recovers", "points away from", "does not show") for row in taught.itertuples()]
 say_each(
     [
-        f"With {row.teaching} teaching the {row.channel.replace('whitened', 'whitened readout')}"
-        f" {by_side(row, 'recovers', 'points away from', 'does not show')} the feeling: {interval(row)}."
-        for row in found[found.teaching != "untaught"].itertuples()
+        f"The {channel} {verdict} the feeling after"
+        f" {listed(f'{row.teaching} teaching, {interval(row)}' for row in rows.itertuples())}."
+        for (channel, verdict), rows in taught.groupby(["channel", "verdict"], sort=False)
     ],
     found,
 )

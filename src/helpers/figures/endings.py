@@ -50,9 +50,10 @@ def versions(scores: pd.DataFrame, probes: pd.DataFrame, caption: str) -> Block:
     for item, endings in probes.groupby("item", sort=False):
         rows = ranked[ranked["item"] == item]
         cells = rows.assign(cell=rows.logprob_per_byte.map(lambda value: signed(value, 3)))
-        numbers = cells.pivot(index="kind", columns="model", values="cell")[rows.model.unique()]
-        numbers = endings[["kind", "ending"]].rename(columns={"ending": "our ending"}).join(numbers, on="kind")
-        parts = [_rank_chart(rows), grid(numbers, f"Scores per byte for {item}")]
+        numbers = cells.pivot(index="model", columns="kind", values="cell").reindex(rows.model.unique(), axis=0)
+        numbers = numbers.reindex(columns=endings.kind).reset_index(names="machine", allow_duplicates=True)
+        worded = endings[["kind", "ending"]].rename(columns={"ending": "our ending"})
+        parts = [grid(worded, f"Endings of {item}"), _rank_chart(rows), grid(numbers, f"Scores per byte for {item}")]
         views[item.replace("_", " ")] = render("view.html", lines=[f"{endings.opening.iloc[0]} …"], parts=parts)
     return figure(render("switcher.html", views=views, label="Version", menu=False), caption, scores[COLUMNS])
 
