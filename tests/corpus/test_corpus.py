@@ -10,7 +10,7 @@ from helpers.corpus import books as reader
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue, report
 from helpers.corpus.cleaning import Anachronisms, paragraphs
-from helpers.corpus.reading import Shelf
+from helpers.corpus.reading import Shelf, shuffled_blocks
 from helpers.corpus.split import HELD_OUT, quotas, split
 from helpers.errors import UserError
 from helpers.stimuli.designs import Design
@@ -123,6 +123,22 @@ def test_no_author_is_in_two_groups_and_none_held_out_is_read_in_any_window(tmp_
 def test_too_few_authors_is_refused(tmp_path):
     with pytest.raises(UserError, match="1918-1930 has 3 authors"):
         split(audited(corpora.write(tmp_path / "c.jsonl", corpora.books()[:-1])), DESIGN)
+
+
+def test_fewer_passages_are_every_third_of_more(tmp_path):
+    corpus = corpora.write(tmp_path / "c.jsonl", corpora.books()[:2])
+    shelf = Shelf(corpus, audited(corpus), LATE)
+    few, many = shelf.passages(4, 10), shelf.passages(12, 10)
+    assert len(few) == 8 and few.text.tolist() == many.text[many.passage % 3 == 1].tolist()
+
+
+def test_a_repeated_dose_holds_each_sentence_once_a_round_in_a_new_order():
+    def blocks(repeats):
+        return shuffled_blocks(list(map(str, range(12))), lambda text: list(map(int, text.split())), 4, repeats, 0)
+
+    rounds = blocks(3).reshape(3, 12)
+    assert (np.sort(rounds) == np.arange(12)).all() and len({tuple(each) for each in rounds}) == 3
+    assert (blocks(1) == blocks(3)[:3]).all()
 
 
 def test_quotas_are_as_equal_as_the_capacities_allow():

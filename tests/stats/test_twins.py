@@ -103,6 +103,32 @@ def test_a_twin_that_is_better_at_everything_does_not_take_every_book():
     assert placing.place(table, ends_only=True, centred=False).right.tolist() == [True, False]
 
 
+def passages(rng, n_passages, noise):
+    """Under each window's twin, a book of its own window costs 0.01 bits per byte less."""
+    names = pd.DataFrame({"window": WINDOWS[::3], "model": list("abc")})
+    books = pd.DataFrame({"id": range(6), "title": "", "author": "", "year": 0, "written": np.repeat(names.window, 2)})
+    texts = books.merge(pd.DataFrame({"passage": range(n_passages)}), how="cross")
+    table = texts.assign(n_bytes=rng.integers(200, 600, len(texts))).merge(names, how="cross")
+    rate = 1 - 0.01 * (table.window == table.written) + rng.normal(0, noise, len(table))
+    return table.assign(bits=rate * table.n_bytes, origin="computed")
+
+
+def test_a_books_interval_covers_its_true_lean():
+    found = placing.leans(
+        pd.concat([passages(np.random.default_rng(seed), 12, 0.03).eval(f"id = id + {6 * seed}") for seed in range(60)])
+    )
+    truth = found.written.map({"1884-1896": -0.01, "1901-1913": 0, "1918-1930": 0.01})
+    assert 0.92 < truth.between(found.low, found.high).mean() < 0.98
+
+
+def test_each_amount_counts_only_its_own_passages():
+    table = passages(np.random.default_rng(0), 108, 0)
+    spoilt = (table.passage % 9 == 4) & (table.id == 0) & (table.model == "a")
+    table.loc[spoilt, "bits"] += 0.045 * table.n_bytes[spoilt]
+    found = placing.by_amount(table, 108)
+    assert found[["passages", "ends", "all"]].to_numpy().tolist() == [[12, 3, 5], [36, 3, 5], [108, 4, 6]]
+
+
 def test_lift_removes_what_an_ending_scores_with_no_story():
     rows = pd.DataFrame({"model": "m", "family": "", "item": "i", "opening": "o", "kind": ["a", "b"]})
     found = lifts(rows.assign(logprob_per_byte=[-1, -2]), rows.assign(logprob_per_byte=[-3, -6]))
