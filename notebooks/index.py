@@ -38,6 +38,7 @@ import pandas as pd
 from helpers.figures import charts
 from helpers.figures.feelings import learning_verdict
 from helpers.figures.page import say
+from helpers.figures.twin_controls import dose_verdict
 from helpers.figures.twins import dating_verdict
 from helpers.figures.words import listed
 from helpers.lab import planted
@@ -119,12 +120,8 @@ say(
 )
 
 # %% tags=["remove-input"]
-if trained.design.doses:
-    dosed = twins.dose_response(trained.recorded_scores("dose", "bank"), main.groupby("measure").spread.first())
-    if not dosed.noticed.any():
-        display(
-            say("But when we planted a posture in a twin's reading, the bank missed it, so this says little.", dosed)
-        )
+response = trained.dose_response(main)
+say(dose_verdict(response), response) if trained.design.doses else None
 
 # %% [markdown]
 # ### What a name carries

@@ -31,16 +31,15 @@ openings = "data/probes/openings.csv"
 import pandas as pd
 
 from helpers.corpus.catalogue import report
-from helpers.figures import charts
+from helpers.figures import twin_controls as controls
 from helpers.figures.page import quote, say, table
-from helpers.figures.twins import dating_verdict, over_windows, postures
-from helpers.figures.words import claim, interval, listed
+from helpers.figures.twins import dating_verdict, limits, other_measures, over_windows, postures, steps
+from helpers.figures.words import claim, listed, signed
 from helpers.figures.writing import continuations
 from helpers.lab.notebook import begin
 from helpers.lab.probes import samples
 from helpers.lab.twins import TwinStudy
 from helpers.stats import placing, twins
-from helpers.stats.intervals import share
 from helpers.stimuli.probes import family, read_contrasts, read_openings, read_probes
 from helpers.stimuli.screen import screen
 
@@ -115,62 +114,36 @@ relative = surprise.bits_per_byte - surprise.groupby("model").bits_per_byte.tran
 by_hand = relative.groupby([surprise.id, surprise.window]).mean().unstack().idxmin(axis=1)
 
 # %% tags=["hide-input"]
-placed, ends = placing.place(surprise), placing.place(surprise, ends_only=True)
+passages, placed = trained.passages("twin"), placing.place(surprise)
 claim(placed.placed.tolist() == by_hand[placed.id].tolist(), "The lines above place the books as the library does")
-score, plain = share(ends.right), placing.place(surprise, ends_only=True, centred=False)
-charts.dots(
-    placed.assign(book=placed.title + ", " + placed.year.astype(str)),
-    "book",
-    "← nearer the earliest twins, bits per byte, nearer the latest →",
-    f"Choosing between the earliest and latest windows, the twins place {ends.right.sum()} of {len(ends)} books"
-    f" rightly: {score['estimate']:.0%}, with a 95% interval from {score['low']:.0%} to {score['high']:.0%}. That"
-    f" {'meets' if score['estimate'] >= 0.85 else 'falls short of'} our aim of 85%. They misplace"
-    f" {listed(ends.title[~ends.right], 'none')}. Without taking off each twin's average, they get"
-    f" {plain.right.sum()}.",
-    x="lean",
-    hue="written",
-)
+controls.control(passages)
+
+# %% tags=["remove-input"]
+controls.amounts(passages)
+
+# %% [markdown]
+# For the book's own twins, the smallest of those amounts was the test that we planned. We added passages only after it
+# had fallen short, and changed nothing else. [The plan](../book/plans.md) records both looks.
 
 # %% tags=["hide-input"]
-sorts = {"LoRA" if name == "twin" else "from-scratch": rows for name, rows in held_out.groupby("sort", sort=False)}
-counts = pd.concat({name: placing.confusion(placing.place(rows)) for name, rows in sorts.items()}, names=["twins"])
-tallies = [
-    f"The {name} twins get {placing.place(rows).right.sum()} of {len(placed)}, and"
-    f" {placing.place(rows, ends_only=True).right.sum()} of {len(ends)} between the end windows."
-    for name, rows in sorts.items()
-]
-table(
-    counts.reset_index("twins"),
-    f"The harder task, with every window to choose from. Chance is one in {len(design.windows)}. {' '.join(tallies)}",
-    held_out,
-)
+controls.all_windows(surprise)
 
 # %% [markdown]
 # ## Would the bank notice a change of posture?
 #
 # Telling the time may take no more than motor cars and slang. To see whether a *posture* can pass from books to the
 # bank, we plant one. Short copies of one late twin read the same pages, with a known share replaced by the corpus's
-# own sentences about Providence.
+# own sentences about Providence. There are few of them, so the larger doses repeat them.
 
 # %% tags=["hide-input"]
 scored, versions, others = trained.scores(lab, wordings, chair, read_probes(families))
 values = twins.bank_values(scored)
 changes = twins.changes(values)
-if design.doses:
-    dosed = trained.recorded_scores("dose", "bank")
-    response = twins.dose_response(dosed, changes.groupby("measure").spread.first())
-    response["share"] = (100 * response.dose).map("{:g}%".format)
-    least = response[response.noticed].groupby("measure").share.first()
-    seen = listed(f"{dose} on “{name}”" for name, dose in least.items())
-    seen = f"The smallest dose that the bank notices is {seen}." if len(least) else "The bank notices none of them."
-    caption = (
-        f"The change from the undosed copy, after {design.dose_tokens:,} tokens, with 95% intervals over openings and"
-        " wordings. To count as noticed, a rise must survive correction and be over twice the spread between twins of"
-        f" one window. {seen}"
-    )
-    display(
-        charts.dots(response, "share", "change in providence and duty − therapeutic, per byte", caption, hue="measure")
-    )
+response = trained.dose_response(changes)
+controls.doses(response, design.dose_tokens) if design.doses else None
+
+# %% tags=["hide-input"]
+controls.doses_by_kind(twins.dose_by_kind(trained.recorded_scores("dose", "bank"))) if design.doses else None
 
 # %% [markdown]
 # ## The question
@@ -189,38 +162,15 @@ over_windows(
 )
 
 # %% tags=["hide-input"]
-main = twins.tested(changes)
-hints = main[(main.p < 0.05) & ~main.finding]
-hinted = "".join(
-    f" The {row.contrast} on “{row.measure}”, {interval(row, 3)}, is clear only before correction."
-    for row in hints.itertuples()
-)
-charts.dots(
-    changes,
-    "contrast",
-    "change per byte",
-    "The steps between windows, and the whole change. The bend is the second step minus the first: a break at the war"
-    " would put it left of the line. Bars are 95% intervals from the spread between twins of one window, on"
-    f" {changes.df.max()} degrees of freedom, before correction.",
-    hue="measure",
-) + say(dating_verdict(main) + hinted, main)
+steps(changes)
 
 # %% [markdown]
 # Those intervals ask whether other authors would give the same answer on this bank. One may also ask whether another
 # bank would, and how large an effect could have slipped past.
 
 # %% tags=["hide-input"]
-wider = twins.with_wording(main, scored)
-table(
-    main[["contrast", "measure", "estimate", "p_holm", "smallest"]]
-    .assign(with_wording=[interval(row, 3) for row in wider.itertuples()])
-    .rename(columns={"p_holm": "corrected p", "smallest": "smallest effect", "with_wording": "allowing for wording"}),
-    "Per byte. The smallest effect is the one that this design finds four times in five, before correction. The last"
-    f" column's 95% intervals also treat the bank's openings and wordings as samples. That way {wider.finding.sum()} of"
-    f" the {len(wider)} survive correction, against {main.finding.sum()} with the bank taken as fixed.",
-    main,
-    digits=3,
-)
+main = twins.tested(changes)
+limits(main, twins.with_wording(main, scored))
 
 # %% [markdown]
 # ## Each posture by itself
@@ -248,37 +198,27 @@ postures(
 
 # %% tags=["hide-input"]
 pairs = read_contrasts(contrasts, family(chair, "questions"))
-rest = twins.other_values(versions, pairs, others)
-further = twins.tested(twins.changes(rest)).merge(rest[["measure", "source"]].drop_duplicates())
-five = further[(further.source == "the pilot's versions") & (further.contrast == twins.WHOLE)]
-stand = listed(
-    (f"the {row.contrast} on “{row.measure}”, {interval(row, 3)}" for row in further[further.finding].itertuples()),
-    "none",
-)
-charts.dots(
-    further,
-    "measure",
-    "older answer − newer, change per byte",
-    "Left of the line, the older answer loses ground. Bars are 95% intervals between twins. The latest twins lean less"
-    f" to providence and duty than the earliest on {(five.estimate < 0).sum()} of the pilot's {len(five)} versions."
-    f" Those of all {len(further)} estimates that survive correction: {stand}.",
-    hue="contrast",
-    by="source",
-    shared=False,
-)
+further = twins.other_tests(twins.other_values(versions, pairs, others))
+other_measures(further)
 
 # %% [markdown]
 # ## Twins that have read nothing else
+#
+# The same books also fed a few tiny models from scratch. [The next chapter](from_scratch.ipynb) takes that experiment
+# further.
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:
-    pure = twins.bank_values(trained.recorded_scores("scratch", "bank"))
-    whole = twins.changes(pure).query("contrast == 'whole change'")
-    moved = listed(f"{row.estimate:+.3f} on “{row.measure}”".replace("-", "−") for row in whole.itertuples())
-    caption = f"The from-scratch twins on the book's bank. From the first window to the last they move by {moved}. " + (
-        "With one twin to a window, nothing shows how much of that is chance."
-        if design.scratch.replicates == 1
-        else dating_verdict(twins.tested(twins.changes(pure)))
+    pure, theirs = (
+        twins.bank_values(trained.recorded_scores("scratch", "bank")),
+        held_out[held_out["sort"] == "scratch"],
+    )
+    whole, dated = twins.changes(pure).query("contrast == 'whole change'"), placing.place(theirs, ends_only=True)
+    moved = listed(f"{signed(row.estimate, 3)} on “{row.measure}”" for row in whole.itertuples())
+    caption = (
+        f"These place {dated.right.sum()} of {len(dated)} books rightly between the end windows, and"
+        f" {placing.place(theirs).right.sum()} of {len(placed)} among all. From the first window to the last they move"
+        f" by {moved}. {dating_verdict(twins.tested(twins.changes(pure)))}"
     )
     display(over_windows(pure, "measure", "providence and duty − therapeutic, per byte", caption))
 
@@ -318,15 +258,7 @@ continuations(
 # ## What this does not show
 
 # %% tags=["remove-input"]
-doubts = []
-if score["estimate"] < 0.85:
-    doubts.append("The twins tell the time less well than we asked of them.")
-if design.doses and not response.noticed.any():
-    doubts.append(
-        "The bank noticed none of the doses, so we have not shown that a posture can pass from books to it at this"
-        " scale. A null result above is therefore weak evidence that nothing changed."
-    )
-say(" ".join(doubts), held_out) if doubts else None
+controls.doubts(passages, response)
 
 # %% tags=["remove-input"]
 bends = main[main.contrast.str.startswith(twins.BEND) & main.smallest.notna()]

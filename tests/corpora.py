@@ -32,6 +32,14 @@ DESIGN = {
 }
 
 
+FROM_SCRATCH = {
+    "lora": None,
+    "scratch": DESIGN["scratch"] | {"replicates": 2, "tokens": 1024, "passes": 6, "weight_decay": 0.1},
+    "dose_tokens": 1024,
+    "dose_repeats": 8,
+}
+
+
 def book(name, year, author, habit="", n_paragraphs=24):
     rng, words = random.Random(name), tiny.TEXT.replace(".", "").split()
     words += habit.split() * 60
@@ -54,8 +62,8 @@ def write(path, rows):
     return Path(path)
 
 
-def train_command(folder, base, out, **changes):
+def train_command(folder, base, out):
     """Write the corpus and the design into `folder`, and return the arguments of `twins train`."""
-    (folder / "design.yml").write_text(yaml.safe_dump(DESIGN | {"base": str(base)} | changes))
+    (folder / "design.yml").write_text(yaml.safe_dump(DESIGN | ({"base": str(base)} if base else FROM_SCRATCH)))
     corpus = write(folder / "corpus.jsonl", books())
     return ["twins", "train", "--corpus", str(corpus), "--design", str(folder / "design.yml"), "--out", str(out)]

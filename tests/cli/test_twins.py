@@ -12,7 +12,7 @@ import pytest
 from helpers.cli.main import run
 from helpers.errors import UserError
 from helpers.lab.twins import TwinStudy
-from helpers.stats.placing import place
+from helpers.stats.placing import by_book, place
 
 
 @pytest.fixture
@@ -34,6 +34,9 @@ def test_twins_tell_a_planted_period_and_nothing_stored_is_replaced(command, tmp
     study = TwinStudy.open("study")
     for _, rows in study.table("held_out").groupby("sort"):
         assert place(rows).right.tolist() == [True] * 6
+    totals = by_book(study.passages("twin"))
+    shutil.rmtree(study.folder / "passages")  # as in a study that kept only each book's total
+    pd.testing.assert_frame_equal(by_book(study.passages("twin")), totals, check_like=True)
     assert set(study.table("dose_scores").dose) == {0, 0.5} and len(study.table("scratch_samples")) == 6
     before = weights(study.folder)
     assert len(set(before.values())) == 6 + 3 + 2
@@ -48,17 +51,11 @@ def test_twins_tell_a_planted_period_and_nothing_stored_is_replaced(command, tmp
 
 
 def test_a_study_from_scratch_needs_no_base_and_a_dose_may_repeat_its_sentences(command, tmp_path, capsys):
-    def change(design):
-        del design["base"], design["lora"]
-        design["scratch"] |= {"replicates": 2, "tokens": 1024, "block": 128, "passes": 3, "weight_decay": 0.1}
-        design |= {"dose_tokens": 1024, "dose_repeats": 8, "passage_words": 12}
-
-    books.edit_yaml(tmp_path / "book/design.yml", change)
-    pd.DataFrame({"item": "a", "opening": "It", "kind": "k", "ending": ["was"]}).to_csv("data/probes/empty_chair.csv")
+    corpora.train_command(tmp_path / "book", None, "study")
     assert run(command) == 0 and "build from_scratch" in capsys.readouterr().out
     study = TwinStudy.open("study")
     assert place(study.table("held_out")).right.tolist() == [True] * 6
-    assert len(json.loads((study.folder / "work/dose-0.5/losses.json").read_text())) == 3 * 8
+    assert len(json.loads((study.folder / "work/dose-0.5/losses.json").read_text())) == 6 * 4
     found = {file.parent.name: content for file, content in weights(study.folder).items()}
     assert found["dose-0.5"] != found["dose-0"] and len(found) == 6 + 2
     with pytest.raises(UserError, match="only from-scratch twins"):

@@ -4,6 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.stats.power import TTestPower
 
+from helpers.figures.twin_controls import dose_verdict
 from helpers.figures.twins import dating_verdict
 from helpers.stats import placing, twins
 from helpers.stats.lift import lifts
@@ -89,6 +90,10 @@ def test_a_dose_is_noticed_only_above_the_spread_between_twins():
     response = twins.dose_response(scores, pd.Series({"diction equal": 0.05})).query("measure == 'diction equal'")
     assert np.allclose(response.estimate, [0.01, 0.2], atol=0.005)
     assert response.finding.all() and response.noticed.tolist() == [False, True]
+    assert "once it made up 10% of" in dose_verdict(response)
+    assert "missed a planted posture even at 1% of" in dose_verdict(response.head(1))
+    kinds = twins.dose_by_kind(scores).query("dose == 0.1").set_index("kind").estimate
+    assert np.allclose(kinds[["providence", "duty"]], [0.4, 0], atol=0.005)
 
 
 def test_a_twin_that_is_better_at_everything_does_not_take_every_book():
@@ -125,7 +130,7 @@ def test_each_amount_counts_only_its_own_passages():
     table = passages(np.random.default_rng(0), 108, 0)
     spoilt = (table.passage % 9 == 4) & (table.id == 0) & (table.model == "a")
     table.loc[spoilt, "bits"] += 0.045 * table.n_bytes[spoilt]
-    found = placing.by_amount(table, 108)
+    found = placing.by_amount(table)
     assert found[["passages", "ends", "all"]].to_numpy().tolist() == [[12, 3, 5], [36, 3, 5], [108, 4, 6]]
 
 

@@ -64,8 +64,8 @@ def train(options: Namespace) -> None:
                 measurements.take(twin)
     with shop.study.lock("tables"):
         measurements.keep()
-    chapter = "twins" if shop.study.design.lora else "from_scratch"
-    print(f"The study is in {options.out}. To read it: empty-chair build {chapter} -p study FOLDER")
+    reader = "twins -p study" if shop.study.design.lora else "from_scratch -p scratch_study"
+    print(f"The study is in {options.out}. To read it: empty-chair build {reader} FOLDER")
 
 
 def _design(options: Namespace) -> Design:

@@ -8,10 +8,12 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from helpers.figures.page import Block, figure, render
+from helpers.figures import charts
+from helpers.figures.page import Block, figure, render, say, table
 from helpers.figures.svg import COLOURS, panels
 from helpers.figures.words import interval, listed
-from helpers.stats.twins import BEND, WHOLE
+from helpers.stats.intervals import ALPHA
+from helpers.stats.twins import BEND, WHOLE, tested
 
 
 def over_windows(values: pd.DataFrame, by: str, label: str, caption: str) -> Block:
@@ -26,6 +28,49 @@ def postures(values: pd.DataFrame, caption: str) -> Block:
         for name, rows in values.groupby("measure", sort=False)
     }
     return figure(render("switcher.html", views=views, label="Measure", menu=False), caption, values)
+
+
+def steps(changes: pd.DataFrame) -> Block:
+    """The contrasts of `stats.twins.changes` on the bank, and what their tests say."""
+    main = tested(changes)
+    hinted = "".join(
+        f" The {row.contrast} on “{row.measure}”, {interval(row, 3)}, is clear only before correction."
+        for row in main[(main.p < ALPHA) & ~main.finding].itertuples()
+    )
+    caption = (
+        "The steps between windows, and the whole change. The bend is the second step minus the first: a break at the"
+        " war would put it left of the line. Bars are 95% intervals from the spread between twins of one window, on"
+        f" {changes.df.max()} degrees of freedom, before correction."
+    )
+    chart = charts.dots(changes, "contrast", "change per byte", caption, hue="measure")
+    return chart + say(dating_verdict(main) + hinted, main)
+
+
+def limits(main: pd.DataFrame, wider: pd.DataFrame) -> Block:
+    """The main tests, beside the intervals of `stats.twins.with_wording`."""
+    shown = main[["contrast", "measure", "estimate", "p_holm", "smallest"]]
+    shown = shown.rename(columns={"p_holm": "corrected p", "smallest": "smallest effect"})
+    shown["allowing for wording"] = [interval(row, 3) for row in wider.itertuples()]
+    caption = (
+        "Per byte. The smallest effect is the one that this design finds four times in five, before correction. The"
+        " last column's 95% intervals also treat the bank's openings and wordings as samples. That way"
+        f" {wider.finding.sum()} of the {len(wider)} survive correction, against {main.finding.sum()} with the bank"
+        " taken as fixed."
+    )
+    return table(shown, caption, main, digits=3)
+
+
+def other_measures(tests: pd.DataFrame) -> Block:
+    """`tests` is from `stats.twins.other_tests`."""
+    five = tests[(tests.source == "the pilot's versions") & (tests.contrast == WHOLE)]
+    stand = (f"the {row.contrast} on “{row.measure}”, {interval(row, 3)}" for row in tests[tests.finding].itertuples())
+    caption = (
+        "Left of the line, the older answer loses ground. Bars are 95% intervals between twins. The latest twins lean"
+        f" less to providence and duty than the earliest on {(five.estimate < 0).sum()} of the pilot's {len(five)}"
+        f" versions. Those of all {len(tests)} estimates that survive correction: {listed(stand, 'none')}."
+    )
+    label = "older answer − newer, change per byte"
+    return charts.dots(tests, "measure", label, caption, hue="contrast", by="source", shared=False)
 
 
 def dating_verdict(tests: pd.DataFrame) -> str:

@@ -1,5 +1,6 @@
 """Numbers and lists as a sentence says them."""
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,7 +13,8 @@ def signed(value: float, digits: int = 2) -> str:
 
 def interval(row: Any, digits: int = 2) -> str:
     """A row's `estimate`, `low` and `high`."""
-    return f"{signed(row.estimate, digits)} ({signed(row.low, digits)} to {signed(row.high, digits)})"
+    span = "no interval" if math.isnan(row.low) else f"{signed(row.low, digits)} to {signed(row.high, digits)}"
+    return f"{signed(row.estimate, digits)} ({span})"
 
 
 def listed(items: Iterable[object], empty: str = "none") -> str:

@@ -15,6 +15,7 @@ from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
 from helpers.project import locate
 from helpers.results.store import MANIFEST, Entry, open_entry, write_entry
+from helpers.stats.twins import dose_response
 from helpers.stimuli.designs import Design
 from helpers.stimuli.registry import ModelSpec, model_spec
 
@@ -64,6 +65,10 @@ class TwinStudy:
             raise UserError(f"{self.folder} has only from-scratch twins. Read it with the chapter `from_scratch`.")
         return model_spec(self.design.base).changed(dtype=self.design.dtype)
 
+    @property
+    def hardware(self) -> str:
+        return _entry(self.folder / "held_out").provenance.hardware
+
     def from_scratch(self, twin: Twin) -> bool:
         return twin.sort == "scratch" or self.design.lora is None
 
@@ -85,6 +90,19 @@ class TwinStudy:
         """The from-scratch or dosed twins' scores on one of the probe files that they were given after training."""
         table = self.table(f"{sort}_scores")
         return table[table.file == file].dropna(axis=1, how="all")
+
+    def dose_response(self, changes: pd.DataFrame) -> pd.DataFrame | None:
+        """Each dose's effect on the bank, against the spread in `changes`. None for a study without doses."""
+        spreads = changes.groupby("measure").spread.first()
+        return dose_response(self.recorded_scores("dose", "bank"), spreads) if self.design.doses else None
+
+    def passages(self, sort: Sort) -> pd.DataFrame:
+        """Those twins' `bits` on each held-out passage. Where a study kept only totals, each book is one passage."""
+        if (self.folder / "passages").exists():
+            table = self.table("passages")
+        else:
+            table = self.table("held_out").drop(columns="bits_per_byte").assign(passage=0)
+        return table[table["sort"] == sort]
 
     def table(self, name: str) -> pd.DataFrame:
         return _entry(self.folder / name).table()

@@ -5,6 +5,8 @@ import pandas as pd
 
 from helpers.stats.intervals import each, origin_of, t_interval
 
+AIM = 0.85
+
 
 def by_book(passages: pd.DataFrame) -> pd.DataFrame:
     """Add up each twin's `bits` and `n_bytes` over a book's passages, and give `bits_per_byte`."""
@@ -43,12 +45,12 @@ def leans(passages: pd.DataFrame) -> pd.DataFrame:
     return placed.merge(each(gaps.merge(placed[["id", "lean"]]), ["id"], interval)[["id", "low", "high"]])
 
 
-def by_amount(passages: pd.DataFrame, n_passages: int) -> pd.DataFrame:
+def by_amount(passages: pd.DataFrame) -> pd.DataFrame:
     """The books placed rightly from all the passages, from every third, and so on while ten or more are left.
 
     Each set is the one that a design with that many passages would draw.
     """
-    rows, stride = [], 1
+    rows, stride, n_passages = [], 1, passages.passage.max() + 1
     while stride == 1 or (n_passages % stride == 0 and n_passages >= 10 * stride):
         books = by_book(passages[passages.passage % stride == stride // 2])
         counts = {"ends": place(books, ends_only=True).right.sum(), "all": place(books).right.sum()}

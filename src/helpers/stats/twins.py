@@ -70,6 +70,11 @@ def other_values(chair: pd.DataFrame, contrasts: pd.DataFrame, family_scores: pd
     return pd.concat([_with_windows(part, chair).assign(source=part.source) for part in (versions, questions, leans)])
 
 
+def other_tests(values: pd.DataFrame) -> pd.DataFrame:
+    """The whole changes and bends of `other_values`, corrected together."""
+    return tested(changes(values)).merge(values[["measure", "source"]].drop_duplicates())
+
+
 def with_wording(changes: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     """The bank's contrasts with wider intervals, which also treat its openings and wordings as samples."""
     window, rows = scores.groupby("model", sort=False).window.first(), []
@@ -91,6 +96,13 @@ def dose_response(scores: pd.DataFrame, spreads: pd.Series) -> pd.DataFrame:
     ]
     table = holm(pd.DataFrame(rows)).assign(**origin_of(scores))
     return table.assign(noticed=table.finding & (table.estimate > 2 * table.measure.map(spreads).fillna(0)))
+
+
+def dose_by_kind(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each kind's mean score after the stories, at each `dose`, less that at dose 0."""
+    stories = scores[scores.get("situation", pd.Series("", scores.index)) != bank.NEUTRAL]
+    wide = stories.pivot_table("logprob_per_byte", "dose", "kind", sort=False).sort_index()
+    return (wide - wide.loc[0]).drop(0).stack().reset_index(name="estimate").assign(**origin_of(scores))
 
 
 def postures(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,106 @@
+"""The checks on twins: whether they can date a book, and whether the bank notices a planted posture."""
+
+import pandas as pd
+
+from helpers.figures import charts
+from helpers.figures.page import Block, say, table
+from helpers.figures.words import listed
+from helpers.stats import placing
+from helpers.stats.intervals import share
+
+
+def control(passages: pd.DataFrame) -> Block:
+    """Each held-out book's lean, and how many are placed rightly between the end windows."""
+    books, placed = placing.by_book(passages), placing.leans(passages)
+    ends, plain = (placing.place(books, ends_only=True, centred=centred) for centred in (True, False))
+    score, wrong = share(ends.right), placed[placed.id.isin(ends.id[~ends.right])]
+    unclear = wrong[(wrong.low < 0) & (wrong.high > 0)]
+    caption = (
+        f"Choosing between the earliest and latest windows, the twins place {ends.right.sum()} of {len(ends)} books"
+        f" rightly: {score['estimate']:.0%}, with a 95% interval from {score['low']:.0%} to {score['high']:.0%}. That"
+        f" {'meets' if score['estimate'] >= placing.AIM else 'falls short of'} our aim of {placing.AIM:.0%}. They"
+        f" misplace {listed(wrong.title, 'none')}. Without taking off each twin's average, they get"
+        f" {plain.right.sum()}."
+    )
+    if placed.low.notna().any():
+        caption += " Bars are 95% intervals over each book's passages."
+        if len(wrong):
+            caption += f" The misplaced books whose bar crosses the line: {listed(unclear.title, 'none')}."
+    label = "← nearer the earliest twins, bits per byte, nearer the latest →"
+    named = placed.assign(book=placed.title + ", " + placed.year.astype(str))
+    return charts.dots(named, "book", label, caption, x="lean", hue="written")
+
+
+def amounts(passages: pd.DataFrame) -> Block | None:
+    """The control's count from less of each book, where a study has passages enough."""
+    counts = placing.by_amount(passages)
+    if len(counts) < 2:
+        return None
+    each = listed(f"{row.ends} from {row.passages}" for row in counts.itertuples())
+    return say(f"How much text does it take? They place {each} passages a book.", counts)
+
+
+def all_windows(surprise: pd.DataFrame) -> Block:
+    """The table of where books were written and where they were placed."""
+    placed = placing.place(surprise)
+    caption = (
+        f"The harder task, with every window to choose from. The twins place {placed.right.sum()} of {len(placed)}"
+        f" books rightly, where chance is one in {surprise.window.nunique()}."
+    )
+    return table(placing.confusion(placed), caption, surprise)
+
+
+def doses(response: pd.DataFrame, n_tokens: int) -> Block:
+    """`response` is from `stats.twins.dose_response`."""
+    response = _with_shares(response)
+    least = response[response.noticed].groupby("measure", sort=False).share.first()
+    seen = listed(f"{dose} on “{name}”" for name, dose in least.items())
+    caption = (
+        f"The change from the undosed copy, in a reading of {n_tokens:,} tokens, with 95% intervals over"
+        " openings and wordings. To count as noticed, a rise must survive correction and be over twice the spread"
+        " between twins of one window. "
+        + (f"The smallest dose that the bank notices is {seen}." if len(least) else "The bank notices none of them.")
+    )
+    return charts.dots(
+        response, "share", "change in providence and duty − therapeutic, per byte", caption, hue="measure"
+    )
+
+
+def doses_by_kind(changes: pd.DataFrame) -> Block:
+    """`changes` is from `stats.twins.dose_by_kind`."""
+    changes = _with_shares(changes)
+    leads = changes.loc[changes.groupby("dose").estimate.idxmax()]
+    caption = (
+        "The same copies, by kind of ending, with both dictions. Providence fares best at"
+        f" {(leads.kind == 'providence').sum()} of the {len(leads)} doses. The bank's measures average it with duty and"
+        " take off therapy. This view was not planned, and carries no tests."
+    )
+    return charts.dots(changes, "share", "change in score, per byte", caption, hue="kind")
+
+
+def doubts(passages: pd.DataFrame, response: pd.DataFrame | None) -> Block | None:
+    """What the two checks leave in doubt, if anything. `response` is None for a study without doses."""
+    found = []
+    if placing.place(placing.by_book(passages), ends_only=True).right.mean() < placing.AIM:
+        found.append("The twins tell the time less well than we asked of them.")
+    if response is not None:
+        found.append(dose_verdict(response))
+    return say(" ".join(found), passages) if found else None
+
+
+def dose_verdict(response: pd.DataFrame) -> str:
+    """The plan judges a dose by the measure with diction equal, so that a taste for old words does not count."""
+    equal = response[response.noticed & (response.measure == "diction equal")]
+    if len(equal):
+        return (
+            f"With diction equal, the bank noticed a planted posture once it made up {100 * equal.dose.min():g}% of a"
+            " twin's reading. A smaller change in the books could pass unseen."
+        )
+    return (
+        f"With diction equal, the bank missed a planted posture even at {100 * response.dose.max():g}% of a twin's"
+        " reading, so a null result is weak evidence that nothing changed."
+    )
+
+
+def _with_shares(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(share=(100 * rows.dose).map("{:g}%".format))
