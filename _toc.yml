@@ -13,6 +13,7 @@ parts:
       - file: notebooks/families
       - file: notebooks/dating
       - file: notebooks/twins
+      - file: notebooks/from_scratch
   - caption: What a name carries
     chapters:
       - file: notebooks/emotion_vectors

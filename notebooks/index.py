@@ -31,6 +31,7 @@ neutral = "data/emotions/neutral.jsonl"
 carriers = "data/emotions/carriers.csv"
 documents = "data/emotions/documents.jsonl"
 study = "data/twins"
+scratch_study = "data/scratch-twins"
 
 # %% tags=["remove-input"]
 import pandas as pd
@@ -117,6 +118,17 @@ say(
     f" rightly. {dating_verdict(main)}",
     placed,
     main,
+)
+
+# %% tags=["remove-input"]
+pure = TwinStudy.open(scratch_study)
+dated = placing.place(placing.by_book(pure.passages("scratch")), ends_only=True)
+again = twins.tested(twins.changes(twins.bank_values(pure.recorded_scores("scratch", "bank"))))
+same = dating_verdict(again) == dating_verdict(main)
+say(
+    f"Twins that have read nothing but those novels date {dated.right.sum()} of {len(dated)} rightly."
+    f" {'They give the same verdict.' if same else dating_verdict(again)}",
+    again,
 )
 
 # %% tags=["remove-input"]

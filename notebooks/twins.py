@@ -204,8 +204,8 @@ other_measures(further)
 # %% [markdown]
 # ## Twins that have read nothing else
 #
-# The same books also fed a few tiny models from scratch. [The next chapter](from_scratch.ipynb) takes that experiment
-# further.
+# The same books also fed tiny models from scratch. They give the control another chance, and with so few held-out books
+# a count can clear the aim by luck. [The next chapter](from_scratch.ipynb) repeats it with new twins.
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:
@@ -221,6 +221,9 @@ if design.scratch.replicates:
         f" by {moved}. {dating_verdict(twins.tested(twins.changes(pure)))}"
     )
     display(over_windows(pure, "measure", "providence and duty − therapeutic, per byte", caption))
+
+# %% tags=["remove-input"]
+controls.amounts(trained.passages("scratch")) if design.scratch.replicates else None
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:

@@ -103,6 +103,7 @@ def tiny_book(folder, weights):
     )
     with contextlib.chdir(book):
         assert run(corpora.train_command(weights, "gpt2", "data/twins")) == 0
+        assert run(corpora.train_command(weights, None, "data/scratch-twins")) == 0
     return book
 
 

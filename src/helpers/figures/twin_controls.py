@@ -36,8 +36,8 @@ def amounts(passages: pd.DataFrame) -> Block | None:
     counts = placing.by_amount(passages)
     if len(counts) < 2:
         return None
-    each = listed(f"{row.ends} from {row.passages}" for row in counts.itertuples())
-    return say(f"How much text does it take? They place {each} passages a book.", counts)
+    each = listed(f"{row.ends} with {row.passages}" for row in counts.itertuples())
+    return say(f"Between the end windows, the number placed rightly is {each} passages from each book.", counts)
 
 
 def all_windows(surprise: pd.DataFrame) -> Block:
