@@ -124,8 +124,8 @@ controls.doubts(passages, response)
 
 # %% [markdown]
 # These twins read the same novels as the last chapter's, and are tested on the same held-out books. Where the two sorts
-# agree, that speaks against the web as the cause, but not against the choice of novels. A model this small mostly knows which words
-# are common, so a change in its scores may be a change of vocabulary and not of belief.
+# agree, that speaks against the web as the cause, but not against the choice of novels. A model this small mostly
+# knows which words are common, so a change in its scores may be a change of vocabulary and not of belief.
 #
 # ## Something to try
 #
