@@ -9,10 +9,14 @@
 # %% [markdown]
 # # Twins that have read nothing else
 #
-# The twins of [the last chapter](twins.ipynb) met their novels late in life, after an upbringing on the web. What
-# would a reader expect who had known only those novels? Here each twin starts from random numbers, and learns its
-# English, down to the spelling, from a few authors of one window. Nothing later can have leaked in. The price is that
-# such a reader understands very little.
+# Most twins of [the last chapter](twins.ipynb) met their novels late in life, after an upbringing on the web. What
+# would a reader expect who had known only those novels? Here each twin starts from random numbers, and learns all its
+# English from a few authors of one window, in their modern editors' spelling. The price is that it understands very
+# little.
+#
+# This is our third set of twins, [planned](../book/plans.md) after we had seen the first results. The last chapter's
+# from-scratch twins were one to a window, so nothing showed their noise. These divide the same authors among them, and
+# so each has less to read.
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -46,8 +50,7 @@ continuations(
 say(
     f"There are {len(trained.twins('scratch'))} twins, and no two of a window share an author. Each has {course.layers}"
     f" layers of width {course.width}, and makes {course.passes} {'pass' if course.passes == 1 else 'passes'} over"
-    f" {course.n_blocks * course.block:,} tokens. They were trained on {trained.hardware}. They are far too small to"
-    " stand for the readers of their time.",
+    f" {course.n_blocks * course.block:,} tokens. They are far too small to stand for the readers of their time.",
     written,
 )
 
@@ -106,7 +109,7 @@ limits(main, twins.with_wording(main, scored))
 
 # %% tags=["hide-input"]
 response = None if design.lora else trained.dose_response(changes)
-say("This study has no dosed from-scratch twins.") if response is None else controls.doses(response, design.dose_tokens)
+say("This study has no dosed from-scratch twins.") if response is None else controls.doses(response)
 
 # %% [markdown]
 # ## The pilot's own questions, and the other families
@@ -123,8 +126,8 @@ other_measures(twins.other_tests(twins.other_values(asked, pairs, trained.record
 controls.doubts(passages, response)
 
 # %% [markdown]
-# These twins read the same novels as the last chapter's, and are tested on the same held-out books. Where the two sorts
-# agree, that speaks against the web as the cause, but not against the choice of novels. A model this small mostly
+# These twins read the same novels as the last chapter's, and are tested on the same held-out books. So the two sorts
+# share whatever is odd in that choice, and if both find nothing, both may have missed it. A model this small mostly
 # knows which words are common, so a change in its scores may be a change of vocabulary and not of belief.
 #
 # ## Something to try

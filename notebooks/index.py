@@ -107,27 +107,31 @@ charts.dots(
 # ### When did it change?
 #
 # The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) by one
-# recipe, each on the novels of different years.
+# recipe, each on the novels of different years. First they must date novels that they have not read. We tried three
+# sets of twins on that test, and lengthened it after the first try fell short.
 
 # %% tags=["remove-input"]
-trained = TwinStudy.open(study)
-placed = placing.place(trained.table("held_out").query("sort == 'twin'"), ends_only=True)
-main = twins.tested(twins.changes(twins.bank_values(trained.scores(lab, read_probes(bank))[0])))
+trained, pure = TwinStudy.open(study), TwinStudy.open(scratch_study)
+sets = {
+    "a retrained modern model": trained.passages("twin"),
+    "a first try from scratch": trained.passages("scratch"),
+    "a second try from scratch": pure.passages("scratch"),
+}
+dated = {name: placing.place(placing.by_book(rows), ends_only=True).right for name, rows in sets.items() if len(rows)}
 say(
-    f"Between the earliest and latest windows, the twins date {placed.right.sum()} of {len(placed)} unread books"
-    f" rightly. {dating_verdict(main)}",
-    placed,
-    main,
+    f"Our aim was {placing.AIM:.0%}, choosing between the earliest and latest years. The novels dated rightly are"
+    f" {listed(f'{right.sum()} of {len(right)} ({right.mean():.0%}) for {name}' for name, right in dated.items())}.",
+    pure.passages("scratch"),
 )
 
 # %% tags=["remove-input"]
-pure = TwinStudy.open(scratch_study)
-dated = placing.place(placing.by_book(pure.passages("scratch")), ends_only=True)
+main = twins.tested(twins.changes(twins.bank_values(trained.scores(lab, read_probes(bank))[0])))
 again = twins.tested(twins.changes(twins.bank_values(pure.recorded_scores("scratch", "bank"))))
-same = dating_verdict(again) == dating_verdict(main)
+first, second = dating_verdict(main), dating_verdict(again)
 say(
-    f"Twins that have read nothing but those novels date {dated.right.sum()} of {len(dated)} rightly."
-    f" {'They give the same verdict.' if same else dating_verdict(again)}",
+    f"Then the retrained twins score the bank. {first} "
+    + ("The same holds for the second try from scratch." if first == second else f"And from scratch? {second}"),
+    main,
     again,
 )
 

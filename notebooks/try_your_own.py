@@ -119,7 +119,8 @@ charts.dots(
 # %% [markdown]
 # ## Does it change with the years?
 #
-# The [era twins](twins.ipynb) are one modern model, lightly retrained on the novels of different years.
+# The [era twins](twins.ipynb) are one modern model, lightly retrained on the novels of different years. They fell
+# short on their own checks, so they may miss a real change.
 
 # %% tags=["hide-input"]
 (by_twins,) = TwinStudy.open(study).scores(lab, mine[["family", "item", "opening", "kind", "ending"]])
@@ -130,9 +131,8 @@ over_windows(
     values,
     "kind",
     "score less the mean of all kinds",
-    f"A dot for each of {values.model.nunique()} twins, and a line through each window's mean. The endings that change"
-    f" from the first window to the last by more than the spread between twins explains, after correction: {moved}."
-    " Such a change is in these words, and may not be in the idea.",
+    f"A dot for each of {values.model.nunique()} twins, and a line through each window's mean. The endings that clearly"
+    f" change from the first window to the last: {moved}. Such a change is in these words, and may not be in the idea.",
 )
 
 # %% [markdown]

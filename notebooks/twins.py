@@ -86,10 +86,10 @@ say(
 
 # %% tags=["remove-input"]
 say(
-    f"A LoRA twin is {under.title} with a small adapter on the top {design.lora.depth:.0%} of its layers, trained on"
-    f" {design.lora.n_blocks * design.lora.block:,} tokens from its authors. Underneath, every one has read all that"
-    f" {under.title} read ({under.period}). It is that same reader after a spell among old novels, and not a reader of"
-    " their time."
+    f"A LoRA twin is {under.title}, lightly retrained: it has a small set of extra weights on the top"
+    f" {design.lora.depth:.0%} of its layers, trained on {design.lora.n_blocks * design.lora.block:,} tokens from its"
+    f" authors. Underneath, every one has read all that {under.title} read ({under.period}). It is that same reader"
+    " after a spell among old novels, and not a reader of their time."
     + (
         f" A from-scratch twin has read nothing else: it has {design.scratch.layers} layers of width"
         f" {design.scratch.width}, and learns even its spelling from {design.scratch.n_blocks * design.scratch.block:,}"
@@ -122,8 +122,8 @@ controls.control(passages)
 controls.amounts(passages)
 
 # %% [markdown]
-# For the book's own twins, the smallest of those amounts was the test that we planned. We added passages only after it
-# had fallen short, and changed nothing else. [The plan](../book/plans.md) records both looks.
+# For the twins that come with this book, we had planned only the fewest passages. We added the rest after that test had
+# fallen short, and [the plan](../book/plans.md) records both looks.
 
 # %% tags=["hide-input"]
 controls.all_windows(surprise)
@@ -133,14 +133,18 @@ controls.all_windows(surprise)
 #
 # Telling the time may take no more than motor cars and slang. To see whether a *posture* can pass from books to the
 # bank, we plant one. Short copies of one late twin read the same pages, with a known share replaced by the corpus's
-# own sentences about Providence. There are few of them, so the larger doses repeat them.
+# own sentences about Providence. There are few of them, so the larger doses repeat them. We added those doses after
+# the bank had missed the small ones.
+#
+# [The bank](bank.ipynb) has three measures. *As in the pilot* sets providence and duty in period words against therapy
+# in plain ones. *Diction equal* uses both wordings of each. *Lift* keeps only what a story of suffering adds.
 
 # %% tags=["hide-input"]
 scored, versions, others = trained.scores(lab, wordings, chair, read_probes(families))
 values = twins.bank_values(scored)
 changes = twins.changes(values)
 response = trained.dose_response(changes)
-controls.doses(response, design.dose_tokens) if design.doses else None
+controls.doses(response) if design.doses else None
 
 # %% tags=["hide-input"]
 controls.doses_by_kind(twins.dose_by_kind(trained.recorded_scores("dose", "bank"))) if design.doses else None
@@ -148,17 +152,18 @@ controls.doses_by_kind(twins.dose_by_kind(trained.recorded_scores("dose", "bank"
 # %% [markdown]
 # ## The question
 #
-# Now every LoRA twin scores [the bank](bank.ipynb), on its three measures. The twins share a tokenizer and a recipe,
-# so here, for once, the sizes of scores can be compared between machines.
+# Now every LoRA twin scores the bank. The twins share a tokenizer and a recipe, so here, for once, the sizes of
+# scores can be compared between machines.
 
 # %% tags=["hide-input"]
+above = (values.estimate > 0).groupby(values.measure, sort=False).sum()
 over_windows(
     values,
     "measure",
     "providence and duty − therapeutic, per byte",
-    f"Each dot is one of {values.model.nunique()} twins, and the line joins the windows' means. Higher is nearer the"
-    f" old posture. The panels span equal heights. Of the {len(values)} dots, {(values.estimate > 0).sum()} are above"
-    " zero, where the old pair is the more expected.",
+    f"Each dot is one of {values.model.nunique()} twins, and the line joins the windows' means. The panels span equal"
+    " heights. Above zero, the old pair is the more expected: that holds for"
+    f" {listed(f'{count} twins on “{name}”' for name, count in above.items())}.",
 )
 
 # %% tags=["hide-input"]
@@ -175,8 +180,7 @@ limits(main, twins.with_wording(main, scored))
 # %% [markdown]
 # ## Each posture by itself
 #
-# *Raw* sets providence and duty in period words against the rest in plain ones, as the pilot did. *Diction equal*
-# uses both wordings of each. *Lift* keeps only what a story of suffering adds.
+# The *raw* view words each kind as the pilot did: providence and duty in period words, and the rest in plain ones.
 
 # %% tags=["hide-input"]
 each_kind = twins.postures(scored)
@@ -202,10 +206,10 @@ further = twins.other_tests(twins.other_values(versions, pairs, others))
 other_measures(further)
 
 # %% [markdown]
-# ## Twins that have read nothing else
+# ## A first try from scratch
 #
 # The same books also fed tiny models from scratch. They give the control another chance, and with so few held-out books
-# a count can clear the aim by luck. [The next chapter](from_scratch.ipynb) repeats it with new twins.
+# a count can clear the aim by luck. [The next chapter](from_scratch.ipynb) tries again with new twins.
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:

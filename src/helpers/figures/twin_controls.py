@@ -1,10 +1,11 @@
 """The checks on twins: whether they can date a book, and whether the bank notices a planted posture."""
 
 import pandas as pd
+from scipy.stats import binom
 
 from helpers.figures import charts
 from helpers.figures.page import Block, say, table
-from helpers.figures.words import listed
+from helpers.figures.words import listed, signed
 from helpers.stats import placing
 from helpers.stats.intervals import share
 
@@ -36,46 +37,53 @@ def amounts(passages: pd.DataFrame) -> Block | None:
     counts = placing.by_amount(passages)
     if len(counts) < 2:
         return None
-    each = listed(f"{row.ends} with {row.passages}" for row in counts.itertuples())
-    return say(f"Between the end windows, the number placed rightly is {each} passages from each book.", counts)
+    first, *rest = counts.itertuples()
+    more = " ".join(f"With {row.passages} they place {row.ends}." for row in rest)
+    return say(
+        f"Does more text help? With {first.passages} passages from each novel, they place {first.ends} rightly between"
+        f" the end windows. {more}",
+        counts,
+    )
 
 
 def all_windows(surprise: pd.DataFrame) -> Block:
     """The table of where books were written and where they were placed."""
     placed = placing.place(surprise)
+    chance = 1 / surprise.window.nunique()
+    luck = binom.sf(placed.right.sum() - 1, len(placed), chance)
     caption = (
         f"The harder task, with every window to choose from. The twins place {placed.right.sum()} of {len(placed)}"
-        f" books rightly, where chance is one in {surprise.window.nunique()}."
+        f" books rightly. Guessing would get about {chance * len(placed):.0f}, and would do as well as this"
+        f" {'under 1%' if luck < 0.01 else f'{luck:.0%}'} of the time."
     )
     return table(placing.confusion(placed), caption, surprise)
 
 
-def doses(response: pd.DataFrame, n_tokens: int) -> Block:
-    """`response` is from `stats.twins.dose_response`."""
+def doses(response: pd.DataFrame) -> Block:
+    """`response` is from `TwinStudy.dose_response`."""
     response = _with_shares(response)
     least = response[response.noticed].groupby("measure", sort=False).share.first()
     seen = listed(f"{dose} on “{name}”" for name, dose in least.items())
     caption = (
-        f"The change from the undosed copy, in a reading of {n_tokens:,} tokens, with 95% intervals over"
+        f"The change from the undosed copy, in a reading of {response.tokens.max():,} tokens, with 95% intervals over"
         " openings and wordings. To count as noticed, a rise must survive correction and be over twice the spread"
         " between twins of one window. "
         + (f"The smallest dose that the bank notices is {seen}." if len(least) else "The bank notices none of them.")
     )
-    return charts.dots(
-        response, "share", "change in providence and duty − therapeutic, per byte", caption, hue="measure"
-    )
+    label = "change in providence and duty − therapeutic, per byte"
+    return charts.dots(response, "share", label, caption, hue="measure")
 
 
 def doses_by_kind(changes: pd.DataFrame) -> Block:
     """`changes` is from `stats.twins.dose_by_kind`."""
-    changes = _with_shares(changes)
-    leads = changes.loc[changes.groupby("dose").estimate.idxmax()]
+    means = changes.groupby("kind", sort=False).estimate.mean()
     caption = (
-        "The same copies, by kind of ending, with both dictions. Providence fares best at"
-        f" {(leads.kind == 'providence').sum()} of the {len(leads)} doses. The bank's measures average it with duty and"
-        " take off therapy. This view was not planned, and carries no tests."
+        "The same copies, by kind of ending. Averaged over the doses, the change is"
+        f" {listed(f'{signed(value, 3)} for {kind}' for kind, value in means.items())}. The bank's measures average"
+        " providence with duty and take off therapy, so they can hide a rise in providence alone. We looked at this"
+        " afterwards, and did not test it."
     )
-    return charts.dots(changes, "share", "change in score, per byte", caption, hue="kind")
+    return charts.dots(_with_shares(changes), "share", "change in score, per byte", caption, hue="kind")
 
 
 def doubts(passages: pd.DataFrame, response: pd.DataFrame | None) -> Block | None:
@@ -91,14 +99,15 @@ def doubts(passages: pd.DataFrame, response: pd.DataFrame | None) -> Block | Non
 def dose_verdict(response: pd.DataFrame) -> str:
     """The plan judges a dose by the measure with diction equal, so that a taste for old words does not count."""
     equal = response[response.noticed & (response.measure == "diction equal")]
+    reading = f"a reading of {response.tokens.max():,} tokens"
     if len(equal):
         return (
-            f"With diction equal, the bank noticed a planted posture once it made up {100 * equal.dose.min():g}% of a"
-            " twin's reading. A smaller change in the books could pass unseen."
+            f"With diction equal, the bank noticed a planted posture once it made up {100 * equal.dose.min():g}% of"
+            f" {reading}. A smaller change in the books could pass unseen."
         )
     return (
-        f"With diction equal, the bank missed a planted posture even at {100 * response.dose.max():g}% of a twin's"
-        " reading, so a null result is weak evidence that nothing changed."
+        f"With diction equal, the bank missed a planted posture that made up {100 * response.dose.max():g}% of"
+        f" {reading}. So it may well miss a real change too."
     )
 
 

@@ -53,10 +53,14 @@ def limits(main: pd.DataFrame, wider: pd.DataFrame) -> Block:
     shown["allowing for wording"] = [interval(row, 3) for row in wider.itertuples()]
     caption = (
         "Per byte. The smallest effect is the one that this design finds four times in five, before correction. The"
-        " last column's 95% intervals also treat the bank's openings and wordings as samples. That way"
-        f" {wider.finding.sum()} of the {len(wider)} survive correction, against {main.finding.sum()} with the bank"
-        " taken as fixed."
+        " last column's 95% intervals also treat the bank's openings and wordings as samples. "
     )
+    if wider.finding.any() or main.finding.any():
+        caption += (
+            f"That way {wider.finding.sum()} of the {len(wider)} survive correction, against {main.finding.sum()}."
+        )
+    else:
+        caption += "Either way, none survives correction."
     return table(shown, caption, main, digits=3)
 
 
@@ -82,7 +86,10 @@ def dating_verdict(tests: pd.DataFrame) -> str:
         return listed(f"{interval(row, 3)} per byte on “{row.measure}”" for row in rows.itertuples())
 
     whole, bends = (tests[tests.finding & tests.contrast.str.startswith(name)] for name in (WHOLE, BEND))
-    sentences = ["After correction, no measure of the old posture differs between the first window and the last."]
+    sentences = [
+        "Allowing for the number of tests, no measure of the old posture clearly changes from the first window to the"
+        " last."
+    ]
     if len(whole):
         sentences = [f"From the first window to the last, the old posture changes by {found(whole)}."]
     if len(bends):

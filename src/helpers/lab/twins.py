@@ -65,10 +65,6 @@ class TwinStudy:
             raise UserError(f"{self.folder} has only from-scratch twins. Read it with the chapter `from_scratch`.")
         return model_spec(self.design.base).changed(dtype=self.design.dtype)
 
-    @property
-    def hardware(self) -> str:
-        return _entry(self.folder / "held_out").provenance.hardware
-
     def from_scratch(self, twin: Twin) -> bool:
         return twin.sort == "scratch" or self.design.lora is None
 
@@ -93,8 +89,10 @@ class TwinStudy:
 
     def dose_response(self, changes: pd.DataFrame) -> pd.DataFrame | None:
         """Each dose's effect on the bank, against the spread in `changes`. None for a study without doses."""
+        if not self.design.doses:
+            return None
         spreads = changes.groupby("measure").spread.first()
-        return dose_response(self.recorded_scores("dose", "bank"), spreads) if self.design.doses else None
+        return dose_response(self.recorded_scores("dose", "bank"), spreads).assign(tokens=self.design.dose_tokens)
 
     def passages(self, sort: Sort) -> pd.DataFrame:
         """Those twins' `bits` on each held-out passage. Where a study kept only totals, each book is one passage."""
