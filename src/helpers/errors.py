@@ -20,5 +20,5 @@ def unknown(what: str, name: str, known: Iterable[str]) -> UserError:
 
 def invalid(where: object, error: ValidationError) -> UserError:
     """A validation failure in one line, without the offending values, which may be secret."""
-    faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-    return UserError(f"{where}: {'; '.join(faults)}")
+    faults = ((".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")) for each in error.errors())
+    return UserError(f"{where}: {'; '.join(f'{field}: {cause}' if field else cause for field, cause in faults)}")

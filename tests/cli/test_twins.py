@@ -18,7 +18,7 @@ from helpers.stats.placing import by_book, place
 @pytest.fixture
 def command(tmp_path, monkeypatch, checkpoint):
     """`twins train` into `study`, in a book with few probes."""
-    book = books.skeleton(tmp_path / "book", "corpus", "probes")
+    book = books.skeleton(tmp_path / "book", "corpus", "probes", "designs")
     for name in ("bank", "families", "empty_chair"):
         pd.read_csv(book / f"data/probes/{name}.csv").head(12).to_csv(book / f"data/probes/{name}.csv", index=False)
     monkeypatch.chdir(book)
@@ -79,6 +79,18 @@ def test_a_design_that_the_corpus_cannot_fill_is_refused_before_training(command
         and run(["twins", "audit", *command[2:], "--windows", "1884-1896,1918-1930"]) == 0
     )
     assert "outside the windows      4" in capsys.readouterr().out
+
+
+def test_a_base_with_no_lora_settings_is_refused(command, capsys):
+    assert run([*command, "--design", "scratch", "--model", "gpt2"]) == 1
+    assert capsys.readouterr().err == "error: Design: LoRA twins need both `base` and `lora`\n"
+
+
+def test_with_no_base_fewer_tokens_shorten_the_dosed_twins_too(command, tmp_path):
+    corpora.train_command(tmp_path / "book", None, "study")
+    books.edit_yaml(tmp_path / "book/design.yml", lambda design: design.update(dose_tokens=100_000))
+    assert run(["twins", "audit", *command[2:], "--tokens", "512"]) == 0
+    assert TwinStudy.open("study").design.dose_tokens == 512
 
 
 def test_too_large_a_dose_is_refused_before_training(command, tmp_path, capsys):

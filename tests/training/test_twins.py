@@ -16,7 +16,7 @@ from helpers.stats.placing import by_book
 from helpers.stimuli.designs import LoraCourse
 from helpers.training import checkpoint as saving
 from helpers.training.candidates import Candidates
-from helpers.training.descent import ramp
+from helpers.training.descent import descend, ramp
 from helpers.training.eight_bit import eight_bit
 from helpers.training.twins import top_layers, train_adapter
 
@@ -106,6 +106,19 @@ def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, t
         train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
     train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
     assert len({(tmp_path / name / "adapter_model.safetensors").read_bytes() for name in ("twin", "whole")}) == 1
+
+
+def test_with_no_gradient_matrices_decay_by_the_schedule_and_vectors_do_not(tmp_path):
+    net = torch.nn.Linear(2, 2)
+    matrix, vector = net.weight.detach().clone(), net.bias.detach().clone()
+
+    def nothing(_):
+        for weight in net.parameters():
+            weight.grad = torch.zeros_like(weight)
+        return 0.0
+
+    descend(net, range(4), nothing, 0.1, tmp_path / "state", "job", weight_decay=2)
+    assert torch.allclose(net.weight, matrix * 0.8 * 0.85 * 0.9 * 0.95) and torch.equal(net.bias, vector)
 
 
 def test_surprise_is_bits_per_byte_after_the_first_word(model):

@@ -72,8 +72,10 @@ def _design(options: Namespace) -> Design:
     values = read_design(options.design).model_dump()
     values["base"] = options.model or values["base"]
     values["windows"] = split_names(options.windows) or values["windows"]
-    if options.tokens:
-        (values["lora"] or values["scratch"])["tokens"] = options.tokens
+    if options.tokens and values["lora"]:
+        values["lora"]["tokens"] = options.tokens
+    elif options.tokens:
+        values["scratch"]["tokens"] = values["dose_tokens"] = options.tokens
     return Design.checked(**values)
 
 
