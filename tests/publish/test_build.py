@@ -68,15 +68,11 @@ def test_any_changed_input_changes_the_fingerprint(book, tmp_path):
 
     seen = [now(), now(fail=True)]
     assert now() == seen[0]
-    for name in (
-        "../words.txt",
-        "data/screen.txt",
-        "data/work/mine.csv",
-        "data/t/books/provenance.json",
-        "data/t/work/x",
-    ):
-        (book / name).parent.mkdir(parents=True, exist_ok=True)
-        (book / name).write_text("changed")
+    data, study = book / "data", book / "data" / "study"
+    own = [tmp_path / "words.txt", data / "screen.txt", data / "work" / "mine.csv"]
+    for path in (*own, study / "books" / "provenance.json", study / "work" / "state"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("changed")
         seen.append(now())
     assert len(set(seen)) == 6 and seen[-1] == seen[-2]  # only a study's working files count for nothing
 
