@@ -48,6 +48,11 @@ class Layout:
     endings: list[Group]
 
 
+def after_stories(scores: pd.DataFrame) -> pd.DataFrame:
+    """The rows whose opening is not a neutral one."""
+    return scores[scores.situation != NEUTRAL] if "situation" in scores else scores
+
+
 def lay_out(scores: pd.DataFrame, measure: Measure) -> Layout:
     """A cell is NaN where that ending was not scored after that opening."""
     if missing := [kind for kind in measure.weights if kind not in set(scores.kind)]:
@@ -153,7 +158,7 @@ def variance_shares(scores: pd.DataFrame) -> pd.DataFrame:
                 found[name], left = np.sum(explained**2) / total, left - explained
         return found | {"ending after that opening": np.sum(left**2) / total}
 
-    stories = scores[scores.situation != NEUTRAL] if "situation" in scores else scores
+    stories = after_stories(scores)
     return each(stories, ["model"], split).melt(["model", "origin"], var_name="source", value_name="share")
 
 

@@ -100,8 +100,7 @@ def dose_response(scores: pd.DataFrame, spreads: pd.Series) -> pd.DataFrame:
 
 def dose_by_kind(scores: pd.DataFrame) -> pd.DataFrame:
     """Each kind's mean score after the stories, at each `dose`, less that at dose 0."""
-    stories = scores[scores.get("situation", pd.Series("", scores.index)) != bank.NEUTRAL]
-    wide = stories.pivot_table("logprob_per_byte", "dose", "kind", sort=False).sort_index()
+    wide = bank.after_stories(scores).pivot_table("logprob_per_byte", "dose", "kind", sort=False).sort_index()
     return (wide - wide.loc[0]).drop(0).stack().reset_index(name="estimate").assign(**origin_of(scores))
 
 
@@ -112,14 +111,13 @@ def postures(scores: pd.DataFrame) -> pd.DataFrame:
         means = rows.groupby(["model", "kind"], sort=False).logprob_per_byte.mean()
         return means - means.groupby("model").transform("mean")
 
-    neutral = scores.get("situation", pd.Series("", scores.index)) == bank.NEUTRAL
-    stories = scores[~neutral]
+    stories = bank.after_stories(scores)
     found = {"raw": centred(stories)}
     if "diction" in scores:
         pilots = stories.kind.isin(closure.OLD).map({True: "period", False: "plain"})
         found = {"raw": centred(stories[stories.diction == pilots]), "diction equal": centred(stories)}
-    if neutral.any():
-        found["lift"] = centred(stories) - centred(scores[neutral])
+    if bank.has_baselines(scores):
+        found["lift"] = centred(stories) - centred(scores[scores.situation == bank.NEUTRAL])
     table = pd.concat(found, names=["measure"]).reset_index(name="estimate")
     return _with_windows(table.merge(scores.drop_duplicates("model")[["model", "origin"]]), scores).assign(
         kind=table.kind
