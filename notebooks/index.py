@@ -107,8 +107,9 @@ charts.dots(
 # ### When did it change?
 #
 # The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) by one
-# recipe, each on the novels of different years. First they must date novels that they have not read. We tried three
-# sets of twins on that test, and lengthened it after the first try fell short.
+# recipe, each on the novels of one of three spans of years, or *windows*. The Great War falls in the step from the
+# second to the third. First the twins must date novels that they have not read. We tried three sets of them on that
+# test, and lengthened it after the first try fell short.
 
 # %% tags=["remove-input"]
 trained, pure = TwinStudy.open(study), TwinStudy.open(scratch_study)
@@ -121,7 +122,7 @@ dated = {name: placing.place(placing.by_book(rows), ends_only=True).right for na
 say(
     f"Our aim was {placing.AIM:.0%}, choosing between the earliest and latest years. The novels dated rightly are"
     f" {listed(f'{right.sum()} of {len(right)} ({right.mean():.0%}) for {name}' for name, right in dated.items())}.",
-    pure.passages("scratch"),
+    *sets.values(),
 )
 
 # %% tags=["remove-input"]

@@ -123,7 +123,7 @@ controls.amounts(passages)
 
 # %% [markdown]
 # For the twins that come with this book, we had planned only the fewest passages. We added the rest after that test had
-# fallen short, and [the plan](../book/plans.md) records both looks.
+# fallen short, and [the plan](../book/plans.md) records the change.
 
 # %% tags=["hide-input"]
 controls.all_windows(surprise)
@@ -162,7 +162,7 @@ over_windows(
     "measure",
     "providence and duty − therapeutic, per byte",
     f"Each dot is one of {values.model.nunique()} twins, and the line joins the windows' means. The panels span equal"
-    " heights. Above zero, the old pair is the more expected: that holds for"
+    " heights. Above zero, a measure favours the old pair: that holds for"
     f" {listed(f'{count} twins on “{name}”' for name, count in above.items())}.",
 )
 
@@ -213,21 +213,22 @@ other_measures(further)
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:
-    pure, theirs = (
-        twins.bank_values(trained.recorded_scores("scratch", "bank")),
-        held_out[held_out["sort"] == "scratch"],
-    )
-    whole, dated = twins.changes(pure).query("contrast == 'whole change'"), placing.place(theirs, ends_only=True)
+    pure = twins.bank_values(trained.recorded_scores("scratch", "bank"))
+    whole = twins.changes(pure).query("contrast == 'whole change'")
+    first_try = held_out[held_out["sort"] == "scratch"]
+    dated = placing.place(first_try, ends_only=True)
     moved = listed(f"{signed(row.estimate, 3)} on “{row.measure}”" for row in whole.itertuples())
     caption = (
-        f"These place {dated.right.sum()} of {len(dated)} books rightly between the end windows, and"
-        f" {placing.place(theirs).right.sum()} of {len(placed)} among all. From the first window to the last they move"
-        f" by {moved}. {dating_verdict(twins.tested(twins.changes(pure)))}"
+        f"These place {dated.right.sum()} of {len(dated)} books rightly between the end windows. From the first window"
+        f" to the last they move by {moved}. {dating_verdict(twins.tested(twins.changes(pure)))}"
     )
     display(over_windows(pure, "measure", "providence and duty − therapeutic, per byte", caption))
 
 # %% tags=["remove-input"]
 controls.amounts(trained.passages("scratch")) if design.scratch.replicates else None
+
+# %% tags=["remove-input"]
+controls.all_windows(first_try) if design.scratch.replicates else None
 
 # %% tags=["hide-input"]
 if design.scratch.replicates:
