@@ -22,6 +22,7 @@ FILES = {
     "text/a.xhtml": PAGE.format('<body epub:type="bodymatter"><p>He came.</p></body>'),
     "text/colophon.xhtml": PAGE.format('<body epub:type="backmatter"><p>Made in 2020.</p></body>'),
 }
+GIT = ["git", "-C", "repo", "-c", "user.name=t", "-c", "user.email=t@example.org", "-c", "commit.gpgsign=false"]
 TEXT = "It was very late—too late. She wrote:\n\nDover\n\nCome soon,\ncome soon.\n\nHe came."
 
 
@@ -29,15 +30,14 @@ TEXT = "It was very late—too late. She wrote:\n\nDover\n\nCome soon,\ncome soo
 def listed(tmp_path, monkeypatch):
     """A row for a local repository, pinned to a commit that is no longer its newest."""
     monkeypatch.chdir(tmp_path)
-    git = ["git", "-C", "repo", "-c", "user.name=t", "-c", "user.email=t@example.org", "-c", "commit.gpgsign=false"]
     (tmp_path / "repo/src/epub/text").mkdir(parents=True)
-    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*GIT, "init", "-q"], check=True)
     for ending in ("came", "stayed"):
         for name, text in FILES.items():
             (tmp_path / "repo/src/epub" / name).write_text(text.replace("came", ending), encoding="utf-8")
-        subprocess.run([*git, "add", "."], check=True)
-        subprocess.run([*git, "commit", "-qm", ending], check=True)
-    commit = subprocess.check_output([*git, "rev-parse", "HEAD~1"], text=True).strip()
+        subprocess.run([*GIT, "add", "."], check=True)
+        subprocess.run([*GIT, "commit", "-qm", ending], check=True)
+    commit = subprocess.check_output([*GIT, "rev-parse", "HEAD~1"], text=True).strip()
     row = {"id": "ferry", "title": "The Ferry", "author": "Anon", "year": 1890, "commit": commit}
     return row | {"repository": str(tmp_path / "repo"), "sha256": hashlib.sha256(TEXT.encode()).hexdigest()[:16]}
 
@@ -60,6 +60,23 @@ def test_a_failed_fetch_leaves_no_manifest_and_the_next_run_goes_on(listed, tmp_
     assert rebuild(listed | {"repository": str(tmp_path / "absent")}, second) == 0
     assert [book.text for book in read_books("corpus")] == [TEXT, TEXT]
     assert rebuild(second) == 1 and "lists other books" in capsys.readouterr().err
+
+
+def test_a_gutenberg_text_loses_its_licence_and_takes_the_novels_typography(listed, tmp_path, capsys):
+    text = "Title\n*** START OF THIS EBOOK ***\n\nThe café was _very_\nfar--too far.\n\nSo.\n*** END OF IT ***\nLicence"
+    (tmp_path / "repo/7.txt").write_bytes(text.replace("\n", "\r\n").encode("cp1252"))
+    subprocess.run([*GIT, "add", "."], check=True)
+    subprocess.run([*GIT, "commit", "-qm", "text"], check=True)
+    row = listed | {"commit": subprocess.check_output([*GIT, "rev-parse", "HEAD"], text=True).strip(), "path": "7.txt"}
+    for change, cause in [
+        ({}, "cannot be read as utf-8"),
+        ({"encoding": "morse"}, "cannot be read as morse"),
+        ({"path": "src/epub/content.opf"}, "lacks Project Gutenberg's lines"),
+        ({"path": "8.txt"}, "8.txt"),
+    ]:
+        assert rebuild(row | change) == 1 and cause in capsys.readouterr().err
+    assert rebuild(row | {"encoding": "cp1252"}, listed | {"id": "other"}) == 0
+    assert [book.text for book in read_books("corpus")] == ["The café was very\nfar—too far.\n\nSo.", TEXT]
 
 
 @pytest.mark.parametrize(

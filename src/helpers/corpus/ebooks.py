@@ -1,16 +1,16 @@
-"""A corpus rebuilt from Standard Ebooks' git repositories, each at a pinned commit."""
+"""A corpus rebuilt from the git repositories of Standard Ebooks or Project Gutenberg, each at a pinned commit."""
 
 import hashlib
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
 
+from helpers.corpus import gutenberg, standard_ebooks
 from helpers.errors import UserError
 from helpers.progress import progress
 from helpers.results.export import write_csv
@@ -18,13 +18,6 @@ from helpers.results.files import atomic
 from helpers.stimuli.tables import read_table, refuse
 
 BOOKS = "data/corpus/books.csv"
-TYPE = "{http://www.idpf.org/2007/ops}type"
-LEFT_OUT_TAGS = {"hgroup", "h1", "h2", "h3", "h4", "h5", "h6", "figure"}
-LEFT_OUT_TYPES = {"epigraph", "noteref"}
-DIVISIONS = {"body", "section", "article"}
-PARAGRAPHS = {"p", "tr"}
-LINE_BREAK = "\0"  # XML cannot hold this character
-UNSEEN = dict.fromkeys(map(ord, "\u2060\ufeff\u00ad\u200a"))
 
 
 def rebuild(listing: str | Path, out: Path) -> pd.DataFrame:
@@ -36,6 +29,7 @@ def rebuild(listing: str | Path, out: Path) -> pd.DataFrame:
     refuse(listing, ~books.id.str.fullmatch(r"\w[\w.-]*"), "an id may hold only letters, digits, dots and dashes")
     refuse(listing, books.id.duplicated(), "another book already has this id")
     refuse(listing, ~books.commit.str.fullmatch(r"[0-9a-f]{40}"), "the commit is not 40 hexadecimal digits")
+    books["encoding"] = books.get("encoding", "")
     books["file"] = books.id + "." + books.commit.str[:12] + ".txt"
     manifest = out / "manifest.csv"
     if manifest.exists() and not set(read_table(manifest, ["file"]).file) <= set(books.file):
@@ -47,18 +41,6 @@ def rebuild(listing: str | Path, out: Path) -> pd.DataFrame:
     write_csv(books[["file", "id", "title", "author", "year"]], manifest)
     hashes = [hashlib.sha256((out / file).read_bytes()).hexdigest() for file in books.file]
     return books.assign(same=list(map(str.startswith, hashes, books.get("sha256", [""] * len(books)))))
-
-
-def body_text(read: Callable[[str], bytes]) -> str:
-    """The paragraphs of the body matter in reading order, without headings, epigraphs, figures and note numbers."""
-    package = ElementTree.fromstring(read("content.opf"))
-    files = {item.get("id"): item.get("href", "") for item in package.iterfind(".//{*}item")}
-    found: list[str] = []
-    for entry in package.iterfind(".//{*}itemref"):
-        for body in ElementTree.fromstring(read(files[entry.get("idref")])).iterfind("{*}body"):
-            if "bodymatter" in body.get(TYPE, "").split():
-                found += _paragraphs(body)
-    return "\n\n".join(filter(None, found))
 
 
 def _fetch(book: Any) -> str:
@@ -75,29 +57,9 @@ def _fetch(book: Any) -> str:
         git("init", "--quiet", "--bare")
         git("remote", "add", "--", "origin", book.repository)
         git("fetch", "--quiet", "--depth=1", "--filter=blob:limit=1m", "origin", book.commit)  # leaves the cover art
+        if path := getattr(book, "path", ""):
+            return gutenberg.body_text(book.title, git("cat-file", "blob", f"{book.commit}:{path}"), book.encoding)
         try:
-            return body_text(lambda name: git("cat-file", "blob", f"{book.commit}:src/epub/{name}"))
+            return standard_ebooks.body_text(lambda name: git("cat-file", "blob", f"{book.commit}:src/epub/{name}"))
         except (ElementTree.ParseError, KeyError) as error:
             raise UserError(f"{book.repository} is not laid out as a Standard Ebook: {error}") from None
-
-
-def _tag(element: ElementTree.Element) -> str:
-    return element.tag.rpartition("}")[2]
-
-
-def _is_read(element: ElementTree.Element) -> bool:
-    return _tag(element) not in LEFT_OUT_TAGS and not LEFT_OUT_TYPES & set(element.get(TYPE, "").split())
-
-
-def _paragraphs(element: ElementTree.Element) -> Iterator[str]:
-    for child in filter(_is_read, element):
-        if _tag(child) in PARAGRAPHS:
-            lines = (" ".join(line.split()) for line in _words(child).translate(UNSEEN).split(LINE_BREAK))
-            yield "\n".join(filter(None, lines))
-        elif _tag(child) != "header" or _tag(element) not in DIVISIONS:  # a letter's header is part of the story
-            yield from _paragraphs(child)
-
-
-def _words(element: ElementTree.Element) -> str:
-    inner = ((_words(child) if _is_read(child) else "") + (child.tail or "") for child in element)
-    return LINE_BREAK if _tag(element) == "br" else (element.text or "") + "".join(inner)
