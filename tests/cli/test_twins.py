@@ -99,6 +99,62 @@ def test_too_large_a_dose_is_refused_before_training(command, tmp_path, capsys):
     assert not weights(tmp_path / "book")
 
 
+def test_outside_books_are_dated_unless_a_twin_read_their_author(command, capsys):
+    assert run(command) == 0
+    study = TwinStudy.open("study")
+    read = study.table("books").query("group == 'a'").iloc[0]
+    renamed = next(book for book in corpora.books() if book["id"] == read.id) | {"id": "copy", "author": "Pen Name"}
+    new = [corpora.book(f"n{year}", year, f"New {year}", corpora.HABITS[2 * (year > 1900)]) for year in (1890, 1920)]
+    misdated = corpora.book("late", 1925, "Old Hand", corpora.HABITS[0])
+    others = [renamed, corpora.book("again", 1890, read.author.upper()), corpora.book("undated", "", "Nobody")]
+    corpora.write("new.jsonl", [*new, misdated, *others])
+    ask = ["twins", "place", "--study", "study", "--corpus", "new.jsonl", "--passages", "9"]
+    assert run(ask) == 0
+    said = capsys.readouterr().out
+    assert (
+        "Left out: 2 (a twin read its author)" in said and "1 (no date)" in said and "LoRA twins place 2 of 3" in said
+    )
+    kept = study.checks("placed")["new"]
+    assert kept.model.nunique() == 4 + 2 and kept.passage.nunique() == 9
+    for _, rows in kept.groupby("sort"):
+        assert place(by_book(rows)).set_index("id").right.to_dict() == {"n1890": True, "n1920": True, "late": False}
+
+    corpora.write("new.jsonl", new)
+    assert run(ask) == 1 and "another --name" in capsys.readouterr().err
+    assert run([*ask, "--name", "../out"]) == 1 and "cannot name a check" in capsys.readouterr().err
+    shutil.rmtree("study/work")
+    assert run([*ask, "--name", "fewer"]) == 0 and "from-scratch" not in capsys.readouterr().out
+    pd.testing.assert_frame_equal(study.checks("placed")["new"], kept)
+    corpora.write("late.jsonl", new[1:])
+    assert run([*ask, "--corpus", "late.jsonl"]) == 1 and "no book of 1884-1896" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("from_scratch", [False, True])
+def test_a_planted_text_raises_the_ending_that_it_repeats(command, tmp_path, capsys, from_scratch):
+    if from_scratch:
+        corpora.train_command(tmp_path / "book", None, "study")
+    assert run(["twins", "audit", *command[2:]]) == 0
+    bank = pd.read_csv("data/probes/bank.csv")
+    pd.DataFrame({"text": [bank.ending[0]] * 40}).to_csv("mine.csv")
+    ask = ["twins", "dose", "--study", "study", "--corpus", "corpus.jsonl", "--text", "mine.csv"]
+    assert run([*ask, "--doses", "0.75"]) == 0
+    scored = TwinStudy.open("study").checks("dosed")["mine"]
+    gains = scored.pivot_table("logprob_per_byte", ["item", "kind"], "dose").diff(axis=1)[0.75]
+    assert gains.idxmax() == (bank["item"][0], bank.kind[0]) and gains.max() > 0
+
+    before = weights(tmp_path / "book")
+    pd.DataFrame({"text": ["Too short."]}).to_csv("short.csv")
+    corpora.write("other.jsonl", corpora.books()[1:])
+    for change, cause in [
+        (["--doses", "0.5"], "different set of doses"),
+        (["--doses", "50"], "less than 1"),
+        (["--text", "short.csv"], "Lower --doses, or add text"),
+        (["--corpus", "other.jsonl"], "that it was trained on"),
+    ]:
+        assert run([*ask, *change]) == 1 and cause in capsys.readouterr().err
+    assert weights(tmp_path / "book") == before
+
+
 @pytest.mark.slow
 def test_two_copies_share_the_work_and_give_the_twins_of_one(command, tmp_path, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")

@@ -132,7 +132,19 @@ def test_each_amount_counts_only_its_own_passages():
     spoilt = (table.passage % 9 == 4) & (table.id == 0) & (table.model == "a")
     table.loc[spoilt, "bits"] += 0.045 * table.n_bytes[spoilt]
     found = placing.by_amount(table)
-    assert found[["passages", "ends", "all"]].to_numpy().tolist() == [[12, 3, 5], [36, 3, 5], [108, 4, 6]]
+    assert found[["passages", "ends"]].to_numpy().tolist() == [[12, 3], [36, 3], [108, 4]]
+
+
+def test_a_window_with_more_books_does_not_move_the_line():
+    leans = {"1884-1896": [-1], "1918-1930": [0.5, *[2] * 8]}
+    rows = [
+        {"id": f"{written}-{number}", "written": written, "model": window, "window": window, "bits_per_byte": bits}
+        for written, values in leans.items()
+        for number, lean in enumerate(values)
+        for window, bits in zip(leans, [5 + lean, 3], strict=True)
+    ]
+    placed = placing.place(pd.DataFrame(rows).assign(title="", author="", year=0, origin="computed"))
+    assert placed.right.all() and placed.lean.iloc[0] == pytest.approx(-(1 + 16.5 / 9) / 2)
 
 
 def test_lift_removes_what_an_ending_scores_with_no_story():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from helpers.errors import UserError
+from helpers.project import locate
 from helpers.stats import closure
 from helpers.stimuli import emotions, planted, published
 from helpers.stimuli.addresses import decade_probes, without_stage_notes
@@ -106,3 +107,19 @@ def test_the_screen_and_the_author_remove_text():
     assert screened.withheld.tolist() == ["", "by the screen", "by the author"]
     with pytest.raises(UserError, match="Unknown sample"):
         screen(samples, "GPT-2:d")
+
+
+def test_the_consolations_share_no_run_of_five_words_with_the_bank():
+    def runs(texts):
+        words = [re.findall(r"[a-z']+", text.lower()) for text in texts]
+        return {tuple(each[start : start + 5]) for each in words for start in range(len(each) - 4)}
+
+    bank, texts = pd.read_csv(locate("data/probes/bank.csv")), pd.read_csv(locate("data/doses/consolations.csv")).text
+    assert texts.nunique() == 150 and not runs(texts) & runs({*bank.opening, *bank.ending})
+
+
+def test_the_strangers_are_new_authors_in_equal_numbers():
+    ours, theirs = (pd.read_csv(locate(f"data/corpus/{name}.csv")) for name in ("books", "strangers"))
+    assert theirs.year.between(1884, 1896).sum() == theirs.year.between(1918, 1930).sum() == 32
+    names = pd.concat([ours.author.drop_duplicates(), theirs.author]).str.split()
+    assert (names.str[0].str[0] + names.str[-1]).is_unique

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import Timeout
 
+from helpers.cli import twin_checks
 from helpers.cli.options import command, positive
 from helpers.corpus import catalogue, ebooks
 from helpers.errors import UserError
@@ -28,16 +29,17 @@ def register(commands: Any) -> None:
     group = commands.add_parser("twins", help="Matched era twins.").add_subparsers(required=True, metavar="ACTION")
     for name, action in [("audit", audit), ("train", train)]:
         parser = command(group, name, action)
-        parser.add_argument("--corpus", required=True, help="JSON Lines, Parquet, or a folder with a manifest")
+        parser.add_argument("--corpus", required=True, help=twin_checks.CORPUS)
         parser.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="the study's folder")
         parser.add_argument("--design", default="laptop", metavar="NAME", help="a name in data/designs, or a YAML file")
         parser.add_argument("--model", help="the base model, in place of the design's")
         parser.add_argument("--windows", metavar="1884-1896,…", help="in place of the design's")
         parser.add_argument("--tokens", type=positive, metavar="N", help="for each twin, in place of the design's")
+    twin_checks.register(group)
 
 
 def rebuild(options: Namespace) -> None:
-    """Fetch the listed novels from Standard Ebooks' repositories."""
+    """Fetch the listed novels from their repositories."""
     books = ebooks.rebuild(options.books, options.out)
     print(f"{len(books)} books are in {options.out}.")
     for title in books.title[~books.same]:
@@ -54,7 +56,7 @@ def train(options: Namespace) -> None:
     shop = _open(options)
     from helpers.lab.twin_measures import Measurements
 
-    measurements = Measurements(shop, "data/probes/bank.csv", OTHER_PROBES, "data/probes/openings.csv")
+    measurements = Measurements(shop, twin_checks.BANK, OTHER_PROBES, "data/probes/openings.csv")
     for wait in (False, True):  # the first round passes over the twins that another copy of this command has in hand
         for twin in [twin for twin in shop.study.twins() if twin not in measurements.found]:
             with suppress(Timeout), shop.study.lock(twin.name).acquire(blocking=wait):
@@ -64,8 +66,7 @@ def train(options: Namespace) -> None:
                 measurements.take(twin)
     with shop.study.lock("tables"):
         measurements.keep()
-    reader = "twins -p study" if shop.study.design.lora else "from_scratch -p scratch_study"
-    print(f"The study is in {options.out}. To read it: empty-chair build {reader} FOLDER")
+    print(shop.study.how_to_read)
 
 
 def _design(options: Namespace) -> Design:

@@ -44,6 +44,11 @@ def split(books: pd.DataFrame, design: Design) -> pd.DataFrame:
     return books.assign(group=groups)
 
 
+def unread(books: pd.DataFrame, read: pd.DataFrame) -> pd.Series:
+    """Whether each book is neither one of `read` nor by one of their authors."""
+    return ~books.author.map(_writer).isin(read.author.map(_writer)) & ~books.digest.isin(read.digest)
+
+
 def quotas(capacities: Sequence[int], total: int) -> list[int]:
     """Shares of `total` as equal as the capacities allow. The capacities must add up to at least that."""
     shares, left = [0] * len(capacities), total

@@ -7,6 +7,7 @@ import pandas as pd
 
 from helpers.corpus.reading import Shelf
 from helpers.corpus.split import HELD_OUT
+from helpers.lab.lab import Lab
 from helpers.lab.probes import samples, scores
 from helpers.lab.twin_training import Workshop
 from helpers.lab.twins import Twin
@@ -15,9 +16,27 @@ from helpers.results.store import table_writer, write_entry
 from helpers.stats.bank import Measure
 from helpers.stats.placing import by_book
 from helpers.stimuli.probes import read_openings, read_probes
+from helpers.stimuli.registry import ModelSpec
 from helpers.stimuli.screen import screen
 
 N_OPENINGS = 2
+
+
+def rows_of(twin: Twin, table: pd.DataFrame) -> pd.DataFrame:
+    """A twin's measurement as a study keeps it."""
+    return table.drop(columns="origin").assign(model=twin.name, sort=twin.sort, window=twin.window)
+
+
+def surprise_of(lab: Lab, spec: ModelSpec, books: pd.DataFrame, passages: pd.DataFrame) -> pd.DataFrame:
+    """A model's bits on each passage, with its book's particulars."""
+    inputs = {"passages": passages, "method": surprise.METHOD}
+    table = lab.table("surprise", spec, inputs, lambda: surprise.surprise(lab.model(spec), passages))
+    return table.merge(books[["id", "title", "author", "year", "window"]].rename(columns={"window": "written"}))
+
+
+def measured(bank: pd.DataFrame) -> pd.DataFrame:
+    """The bank's endings of the kinds that its measures weigh."""
+    return bank[bank.kind.isin(list(Measure().weights))]
 
 
 class Measurements:
@@ -41,8 +60,7 @@ class Measurements:
             wanted[f"{twin.sort}_scores"] = self._scores
         if twin.sort == "scratch" and twin.group in ("", "a"):
             wanted["scratch_samples"] = self._samples
-        about = {"model": twin.name, "sort": twin.sort, "window": twin.window}
-        self.found[twin] = {name: each(twin).drop(columns="origin").assign(**about) for name, each in wanted.items()}
+        self.found[twin] = {name: rows_of(twin, each(twin)) for name, each in wanted.items()}
 
     def keep(self) -> None:
         """Write the study's tables, once every twin's rows are taken."""
@@ -56,15 +74,12 @@ class Measurements:
             write_entry(self.study.folder / name, name, inputs, table_writer(table.copy))
 
     def _surprise(self, twin: Twin) -> pd.DataFrame:
-        spec, inputs = self.study.spec(twin), {"passages": self.passages, "method": surprise.METHOD}
-        table = self.lab.table("surprise", spec, inputs, lambda: surprise.surprise(self.lab.model(spec), self.passages))
-        about = self.held_out[["id", "title", "author", "year", "window"]].rename(columns={"window": "written"})
-        return table.merge(about)
+        return surprise_of(self.lab, self.study.spec(twin), self.held_out, self.passages)
 
     def _scores(self, twin: Twin) -> pd.DataFrame:
         chosen = self.probes
         if twin.sort == "dose":
-            chosen = {"bank": chosen["bank"][chosen["bank"].kind.isin(list(Measure().weights))]}
+            chosen = {"bank": measured(chosen["bank"])}
         tables = [
             scores(self.lab, probes, [self.study.spec(twin)]).assign(file=name) for name, probes in chosen.items()
         ]

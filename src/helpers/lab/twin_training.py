@@ -1,9 +1,9 @@
 """Train a design's twins into a study's folder. Finished twins are kept, and unfinished ones resume."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import split
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
-from helpers.lab.twins import Twin, TwinStudy, is_study
+from helpers.lab.twins import ELSEWHERE, Twin, TwinStudy, is_study
 from helpers.models.tokenizers import from_transformers
 from helpers.results.files import digest
 from helpers.results.store import table_writer
@@ -25,14 +25,16 @@ from helpers.training import twins
 
 @dataclass(frozen=True)
 class Workshop:
+    """`planted` is text for the dosed twins to read, in place of the corpus's providential sentences."""
+
     lab: Lab
     study: TwinStudy
     corpus: Path
     late: Anachronisms
-    providential: list[str] = field(default_factory=list)
+    planted: tuple[str, ...] = ()
 
     @classmethod
-    def open(cls, lab: Lab, design: Design, corpus: Path, out: Path) -> "Workshop":
+    def open(cls, lab: Lab, design: Design, corpus: Path, out: Path, advice: str = ELSEWHERE) -> "Workshop":
         """Audit and split the corpus, and refuse a design that it cannot fill."""
         if not is_study(out) and {each.name for each in out.glob("[!.]*")} - {"work"}:
             raise UserError(f"{out} holds other files. Choose another --out.")
@@ -47,18 +49,17 @@ class Workshop:
                 course = shop.course(twin)
                 shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
             if design.doses:
-                strongest = max(shop.study.twins("dose"), key=lambda twin: twin.dose)
-                shop.dose(strongest, books, shop._tokenizer(strongest, books)[1])
+                shop.check_doses(shop.study.twins("dose"), books)
             return books
 
         inputs = {"design": design, **shop._base(), "corpus": contents, "anachronisms": digest(shop.late.years)}
         with shop.study.lock("books"):
-            shop.study.make("books", inputs, table_writer(audit))
+            shop.study.make("books", inputs, table_writer(audit), advice)
         return shop
 
     def course(self, twin: Twin) -> LoraCourse | ScratchCourse:
         design = self.study.design
-        course = design.lora if design.lora and twin.sort != "scratch" else design.scratch
+        course = design.scratch if self.study.from_scratch(twin) else cast(LoraCourse, design.lora)
         return course.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else course
 
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
@@ -66,19 +67,23 @@ class Workshop:
         return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
 
     def dose(self, twin: Twin, books: pd.DataFrame, encode: Encode) -> np.ndarray:
-        """A dosed twin's providential blocks. They come from every book that is not held out."""
-        if not self.providential:
-            everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
-            self.providential.extend(everyone.providential())
+        """A dosed twin's planted blocks. The corpus's own come from every book that is not held out."""
+        everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
+        texts = list(self.planted) or everyone.providential()
         course, repeats = self.course(twin), self.study.design.dose_repeats
-        found = shuffled_blocks(self.providential, encode, course.block, repeats, self._seed(twin))
+        found = shuffled_blocks(texts, encode, course.block, repeats, self._seed(twin))
         wanted = round(twin.dose * course.n_blocks)
         if len(found) < wanted:
             raise UserError(
-                f"The corpus has {found.size // repeats:,} providential tokens: too few for a dose of {twin.dose}. "
-                "Lower the dose, or raise the design's dose_repeats."
+                f"There are {found.size // repeats:,} tokens to plant: too few for a dose of {twin.dose}. "
+                + ("Lower --doses, or add text." if self.planted else "Lower it, or raise the design's dose_repeats.")
             )
         return found[:wanted]
+
+    def check_doses(self, dosed: list[Twin], books: pd.DataFrame) -> None:
+        strongest = max(dosed, key=lambda twin: twin.dose)
+        self.shelf(strongest, books).check_holds(self.course(strongest).n_blocks, self.course(strongest).block)
+        self.dose(strongest, books, self._tokenizer(strongest, books)[1])
 
     def train(self, twin: Twin) -> None:
         checkpoint, books = self.study.folder / "work" / f"{twin.name}.checkpoint", self.study.table("books")

@@ -20,19 +20,26 @@ from helpers.stimuli.designs import Design
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 Sort = Literal["twin", "scratch", "dose"]
+Check = Literal["placed", "dosed"]
+ELSEWHERE = "Choose another --out."
 
 
 class Twin(NamedTuple):
-    """`group` is a replicate's letter, or nothing for a twin that reads all of a window's replicates."""
+    """`group` is a replicate's letter, or nothing for a twin that reads all of a window's replicates.
+
+    `text` tells a twin that is dosed with other text from one dosed with the corpus's own sentences.
+    """
 
     sort: Sort
     window: str
     group: str
     dose: float = 0
+    text: str = ""
 
     @property
     def name(self) -> str:
-        return f"dose-{self.dose:g}" if self.sort == "dose" else f"{self.sort}-{self.window}-{self.group}".strip("-")
+        parts = [f"{self.dose:g}", self.text] if self.sort == "dose" else [self.window, self.group]
+        return "-".join(filter(None, [self.sort, *parts]))
 
     @property
     def place(self) -> str:
@@ -65,6 +72,11 @@ class TwinStudy:
             raise UserError(f"{self.folder} has only from-scratch twins. Read it with the chapter `from_scratch`.")
         return model_spec(self.design.base).changed(dtype=self.design.dtype)
 
+    @property
+    def how_to_read(self) -> str:
+        reader = "twins -p study" if self.design.lora else "from_scratch -p scratch_study"
+        return f"The study is in {self.folder}. To read it: empty-chair build {reader} FOLDER"
+
     def from_scratch(self, twin: Twin) -> bool:
         return twin.sort == "scratch" or self.design.lora is None
 
@@ -87,12 +99,20 @@ class TwinStudy:
         table = self.table(f"{sort}_scores")
         return table[table.file == file].dropna(axis=1, how="all")
 
-    def dose_response(self, changes: pd.DataFrame) -> pd.DataFrame | None:
-        """Each dose's effect on the bank, against the spread in `changes`. None for a study without doses."""
-        if not self.design.doses:
+    def checks(self, kind: Check) -> dict[str, pd.DataFrame]:
+        """By name, the passages that `twins place` kept, or the scores that `twins dose` did."""
+        places = sorted(folder.name for folder in self.folder.glob(f"{kind}-*"))
+        return {place.removeprefix(f"{kind}-"): self.table(place) for place in places}
+
+    def dose_response(self, changes: pd.DataFrame, scored: pd.DataFrame | None = None) -> pd.DataFrame | None:
+        """Each dose's effect on the bank, against the spread in `changes`.
+
+        `scored` is one of `checks("dosed")`. Without it the doses are the design's own, and None if it has none.
+        """
+        if scored is None and not self.design.doses:
             return None
-        spreads = changes.groupby("measure").spread.first()
-        return dose_response(self.recorded_scores("dose", "bank"), spreads).assign(tokens=self.design.dose_tokens)
+        scored = self.recorded_scores("dose", "bank") if scored is None else scored
+        return dose_response(scored, changes.groupby("measure").spread.first()).assign(tokens=self.design.dose_tokens)
 
     def passages(self, sort: Sort) -> pd.DataFrame:
         """Those twins' `bits` on each held-out passage. Where a study kept only totals, each book is one passage."""
@@ -109,12 +129,14 @@ class TwinStudy:
         (self.folder / "work").mkdir(parents=True, exist_ok=True)
         return FileLock(self.folder / "work" / f"{name}.lock")
 
-    def make(self, place: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> None:
+    def make(
+        self, place: str, inputs: dict[str, Any], write: Callable[[Path], object], advice: str = ELSEWHERE
+    ) -> None:
         """See that an entry is there. One made from other inputs is never replaced."""
         plain = {name: value.model_dump() if isinstance(value, BaseModel) else value for name, value in inputs.items()}
         entry = open_entry(self.folder / place, "recorded") or write_entry(self.folder / place, place, plain, write)
         if changed := [name for name, value in inputs.items() if not _same(value, entry.provenance.inputs.get(name))]:
-            raise UserError(f"{self.folder} holds a study with a different {changed[0]}. Choose another --out.")
+            raise UserError(f"{self.folder} holds a study with a different {changed[0]}. {advice}")
 
 
 def is_study(folder: Path) -> bool:

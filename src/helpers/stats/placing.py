@@ -18,10 +18,11 @@ def by_book(passages: pd.DataFrame) -> pd.DataFrame:
 def place(surprise: pd.DataFrame, ends_only: bool = False, centred: bool = True) -> pd.DataFrame:
     """`surprise` has `bits_per_byte` for each `model` of a `window`, on each book `id` that was `written` in one.
 
-    With `ends_only`, only the first and last windows' books and twins take part. With `centred`, each twin's mean over
-    all the books is taken off first. `lean` is the first window's surprise minus the last's.
+    With `ends_only`, only the first and last windows' books and twins take part. With `centred`, each twin's mean is
+    taken off first, in which each window's books weigh alike. `lean` is the first window's surprise minus the last's.
     """
-    values = surprise.bits_per_byte - centred * surprise.groupby("model").bits_per_byte.transform("mean")
+    means = surprise.groupby(["model", "written"]).bits_per_byte.mean().groupby("model").mean()
+    values = surprise.bits_per_byte - centred * surprise.model.map(means)
     books = ["id", "title", "author", "year", "written"]
     wide = surprise.assign(value=values).pivot_table("value", books, "window")
     first, last = wide.columns[[0, -1]]
@@ -53,8 +54,8 @@ def by_amount(passages: pd.DataFrame) -> pd.DataFrame:
     rows, stride, n_passages = [], 1, passages.passage.max() + 1
     while stride == 1 or (n_passages % stride == 0 and n_passages >= 10 * stride):
         books = by_book(passages[passages.passage % stride == stride // 2])
-        counts = {"ends": place(books, ends_only=True).right.sum(), "all": place(books).right.sum()}
-        rows.append({"passages": n_passages // stride} | counts | origin_of(passages))
+        right = place(books, ends_only=True).right.sum()
+        rows.append({"passages": n_passages // stride, "ends": right} | origin_of(passages))
         stride *= 3
     return pd.DataFrame(rows[::-1])
 

@@ -1,0 +1,81 @@
+"""`twins place` and `twins dose`."""
+
+import os
+import re
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from helpers.cli.options import command, positive
+from helpers.corpus.catalogue import KEPT
+from helpers.errors import UserError
+from helpers.lab.lab import Lab, split_names
+from helpers.project import locate
+from helpers.stimuli.designs import Design
+from helpers.stimuli.probes import read_probes
+from helpers.stimuli.tables import read_table
+
+CORPUS = "JSON Lines, Parquet, or a folder with a manifest"
+BANK = "data/probes/bank.csv"
+
+
+def register(group: Any) -> None:
+    placing, dosing = command(group, "place", place), command(group, "dose", dose)
+    for parser in (placing, dosing):
+        parser.add_argument("--study", type=Path, required=True, metavar="FOLDER", help="what `twins train` wrote")
+    placing.add_argument("--corpus", required=True, help=f"the books to date: {CORPUS}")
+    placing.add_argument("--passages", type=positive, metavar="N", help="from each book, in place of the design's")
+    dosing.add_argument("--corpus", required=True, help="the corpus that the study was trained on")
+    dosing.add_argument("--text", required=True, metavar="FILE", help="a table with a column `text`")
+    dosing.add_argument("--doses", metavar="0.01,…", help="shares of the reading, in place of the design's")
+    for parser in (placing, dosing):
+        parser.add_argument("--name", help="what the study and its chapter call this check; default: the file's name")
+
+
+def place(options: Namespace) -> None:
+    """Have a study's twins date books from outside their corpus."""
+    corpus = locate(options.corpus).resolve()
+    name, study = _name(options, corpus), _study(options, "place")
+    from helpers.lab import twin_checks
+    from helpers.stats import placing
+
+    books = twin_checks.strangers(study, corpus)
+    for reason, count in books.status[books.status != KEPT].value_counts().items():
+        print(f"Left out: {count} ({reason}).", flush=True)
+    n_passages = options.passages or study.design.passages
+    passages = twin_checks.place(Lab(), study, corpus, books[books.status == KEPT], n_passages, name)
+    for sort, rows in passages.groupby("sort", sort=False):
+        right = placing.place(placing.by_book(rows), ends_only=True).right
+        twins = "LoRA" if sort == "twin" else "from-scratch"
+        print(f"The {twins} twins place {right.sum()} of {len(right)} books rightly between the end windows.")
+    print(study.how_to_read)
+
+
+def dose(options: Namespace) -> None:
+    """Plant a text in a twin's reading, and see at what dose the bank notices."""
+    name, texts = _name(options, Path(options.text)), read_table(options.text, ["text"]).text.tolist()
+    study, bank = _study(options, "dose"), read_probes(BANK)
+    asked = {"doses": split_names(options.doses) or study.design.doses}
+    if not (doses := Design.checked(**study.design.model_dump() | asked).doses):
+        raise UserError("This study's design has no doses. Give some with --doses.")
+    from helpers.lab import twin_checks
+    from helpers.lab.twin_training import Workshop
+
+    corpus = locate(options.corpus).resolve()
+    shop = Workshop.open(Lab(), study.design, corpus, study.folder, "Give the corpus and base that it was trained on.")
+    twin_checks.dose(shop, texts, doses, bank, name)
+    print(study.how_to_read)
+
+
+def _name(options: Namespace, source: Path) -> str:
+    name: str = options.name or source.name.split(".")[0]
+    if not re.fullmatch(r"\w[\w -]{0,59}", name):
+        raise UserError(f"{name!r} cannot name a check. Give a --name of up to 60 letters, digits, spaces and dashes.")
+    return name
+
+
+def _study(options: Namespace, action: str) -> Any:
+    os.environ["EMPTY_CHAIR_COMMAND"] = f"empty-chair twins {action}"
+    from helpers.lab.twins import TwinStudy
+
+    return TwinStudy.open(options.study.resolve())

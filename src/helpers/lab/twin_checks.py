@@ -1,0 +1,72 @@
+"""Further checks on a finished study: books from outside its corpus, and doses of other text."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from string import ascii_lowercase
+
+import pandas as pd
+
+from helpers.corpus.books import read_books
+from helpers.corpus.catalogue import KEPT, catalogue
+from helpers.corpus.cleaning import Anachronisms, paragraphs
+from helpers.corpus.reading import Shelf
+from helpers.corpus.split import unread
+from helpers.errors import UserError
+from helpers.lab.lab import Lab
+from helpers.lab.probes import scores
+from helpers.lab.twin_measures import measured, rows_of, surprise_of
+from helpers.lab.twin_training import Workshop
+from helpers.lab.twins import Twin, TwinStudy
+from helpers.results.files import digest
+from helpers.results.store import table_writer
+
+RENAME = "Choose another --name."
+
+
+def strangers(study: TwinStudy, corpus: Path) -> pd.DataFrame:
+    """The corpus's catalogue, in which a book is kept only if no twin has read its author."""
+    books = catalogue(read_books(corpus), study.design.windows, Anachronisms.read(), lambda text: len(text.split()))
+    own = study.table("books")
+    books.loc[~unread(books, own[own.group.isin(list(ascii_lowercase))]), "status"] = "a twin read its author"
+    for window in (study.design.windows[0], study.design.windows[-1]):
+        if not ((books.status == KEPT) & (books.window == window)).any():
+            raise UserError(f"{corpus} has no book of {window} by an author whom no twin read. Both ends need some.")
+    return books
+
+
+def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passages: int, name: str) -> pd.DataFrame:
+    """Keep the bits on each passage of `books`, under those twins of their windows whose weights the study has."""
+    passages = Shelf(corpus, books, Anachronisms.read()).passages(n_passages, study.design.passage_words)
+    twins = [twin for twin in study.twins("twin", "scratch") if twin.window in set(books.window)]
+    absent = {twin.sort for twin in twins if not (study.folder / twin.place).exists()}
+    if not (twins := [twin for twin in twins if twin.sort not in absent]):
+        raise UserError(f"{study.folder} lacks its twins' weights. `empty-chair twins train` makes them.")
+
+    def read() -> pd.DataFrame:
+        tables = [rows_of(twin, surprise_of(lab, study.spec(twin), books, passages)) for twin in twins]
+        return pd.concat(tables, ignore_index=True)
+
+    inputs = {"set of passages": digest([passages, books[["id", "year"]]])}
+    inputs |= {twin.name: lab.identity(study.spec(twin)) for twin in twins}
+    with study.lock(f"placed-{name}"):
+        study.make(f"placed-{name}", inputs, table_writer(read), RENAME)
+    return study.table(f"placed-{name}")
+
+
+def dose(shop: Workshop, texts: Sequence[str], doses: Sequence[float], bank: pd.DataFrame, name: str) -> None:
+    """Keep the bank's scores under copies of the last window's first twin that read each dose of `texts`, and none."""
+    shop, study = replace(shop, planted=tuple(" ".join(paragraphs(text)) for text in texts)), shop.study
+    undosed = Twin("dose", study.design.windows[-1], "a")
+    dosed = [undosed._replace(dose=share, text=digest(shop.planted)) for share in sorted(set(doses))]
+    shop.check_doses(dosed, study.table("books"))
+
+    def scored(twin: Twin) -> pd.DataFrame:
+        with study.lock(twin.name):
+            shop.train(twin)
+        return rows_of(twin, scores(shop.lab, measured(bank), [study.spec(twin)]).assign(dose=twin.dose))
+
+    inputs = {"text": digest(shop.planted), "set of doses": [twin.dose for twin in dosed], "bank": digest(bank)}
+    with study.lock(f"dosed-{name}"):
+        tables = map(scored, [undosed, *dosed])
+        study.make(f"dosed-{name}", inputs, table_writer(lambda: pd.concat(tables, ignore_index=True)), RENAME)
