@@ -121,6 +121,19 @@ def test_with_no_gradient_matrices_decay_by_the_schedule_and_vectors_do_not(tmp_
     assert torch.allclose(net.weight, matrix * 0.8 * 0.85 * 0.9 * 0.95) and torch.equal(net.bias, vector)
 
 
+@torch.no_grad()
+def test_a_passage_longer_than_the_context_has_each_token_scored_once(model, monkeypatch):
+    text = "It was dark on the moor, and the carrier had not come with the letter."
+    tokens, given = model.encode(text), len(model.encode("It"))
+    monkeypatch.setattr(type(model), "context", 8)
+    nats = 0.0
+    for place in range(given, len(tokens)):
+        row = model.tensor(tokens[max(place // 4 - 1, 0) * 4 : place])
+        nats -= model.net(row).logits[0, -1].log_softmax(-1)[tokens[place]].item()
+    found = surprise(model, pd.DataFrame({"text": [text]}))
+    assert len(tokens) > 12 and found.bits.tolist() == pytest.approx([nats / np.log(2)], rel=1e-4)
+
+
 def test_surprise_is_bits_per_byte_after_the_first_word(model):
     texts = pd.DataFrame({"id": "b", "text": ["It was dark.", "The café shut.", "Alone"]})
     nats = -plain.logprob(model, "It", "was dark.") - plain.logprob(model, "The", "café shut.")
