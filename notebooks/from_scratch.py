@@ -25,6 +25,7 @@ contrasts = "data/probes/contrasts.csv"
 
 # %% tags=["remove-input"]
 from helpers.errors import UserError
+from helpers.figures import twin_checks as checks
 from helpers.figures import twin_controls as controls
 from helpers.figures.page import say
 from helpers.figures.twins import limits, other_measures, over_windows, steps
@@ -78,6 +79,15 @@ controls.amounts(passages)
 controls.all_windows(surprise)
 
 # %% [markdown]
+# Our own twins also met the last chapter's strangers. The plan judges the aim on the LoRA twins, because one set in
+# three may clear it by luck.
+
+# %% tags=["hide-input"]
+outside = checks.of_sort(trained.checks("placed"), "scratch")
+for name, rows in outside.items():
+    display(checks.outside_books(name, rows))
+
+# %% [markdown]
 # ## The question again
 #
 # Many of [the bank's](bank.ipynb) words, above all those of therapy, are ones that these twins have never met. So how
@@ -105,11 +115,18 @@ limits(main, twins.with_wording(main, scored))
 # %% [markdown]
 # ## Would the bank notice a change of posture?
 #
-# As before, copies of one late twin read its pages with a known share replaced by sentences about Providence.
+# As before, copies of one late twin read its pages with a known share replaced by sentences about Providence. Our
+# own twins also took the last chapter's model-written consolations.
 
 # %% tags=["hide-input"]
 response = None if design.lora else trained.dose_response(changes)
 say("This study has no dosed from-scratch twins.") if response is None else controls.doses(response)
+
+# %% tags=["hide-input"]
+dosed = {} if design.lora else trained.checks("dosed")
+planted = {name: trained.dose_response(changes, rows) for name, rows in dosed.items()}
+for name, rows in planted.items():
+    display(checks.planted_text(name, rows))
 
 # %% [markdown]
 # ## The pilot's own questions, and the other families
@@ -125,8 +142,14 @@ other_measures(twins.other_tests(twins.other_values(asked, pairs, trained.record
 # %% tags=["remove-input"]
 controls.doubts(passages, response)
 
+# %% tags=["remove-input"]
+for name, rows in outside.items():
+    display(checks.outside_verdict(name, rows))
+for name, rows in planted.items():
+    display(checks.planted_verdict(name, rows))
+
 # %% [markdown]
-# These twins read the same novels as the last chapter's, and are tested on the same held-out books. So the two sorts
+# These twins read the same novels as the last chapter's, and are tested on the same books. So the two sorts
 # share whatever is odd in that choice, and if both find nothing, both may have missed it. A model this small mostly
 # knows which words are common, so a change in its scores may be a change of vocabulary and not of belief.
 #

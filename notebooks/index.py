@@ -37,8 +37,9 @@ scratch_study = "data/scratch-twins"
 import pandas as pd
 
 from helpers.figures import charts
+from helpers.figures import twin_checks as checks
 from helpers.figures.feelings import learning_verdict
-from helpers.figures.page import say
+from helpers.figures.page import say, table
 from helpers.figures.twin_controls import dose_verdict
 from helpers.figures.twins import dating_verdict
 from helpers.figures.words import listed
@@ -108,21 +109,30 @@ charts.dots(
 #
 # The pilot's machines differ in everything, so they cannot date the change. We trained [twins](twins.ipynb) by one
 # recipe, each on the novels of one of three spans of years, or *windows*. The Great War falls in the step from the
-# second to the third. First the twins must date novels that they have not read. We tried three sets of them on that
-# test, and lengthened it after the first try fell short.
+# second to the third. First the twins must date novels that they have not read. We tried three sets of them on a few
+# held-out books, and lengthened that test after the first try fell short. Then we tried each once on the *strangers*, a
+# larger draw of new authors.
 
 # %% tags=["remove-input"]
 trained, pure = TwinStudy.open(study), TwinStudy.open(scratch_study)
 sets = {
-    "a retrained modern model": trained.passages("twin"),
-    "a first try from scratch": trained.passages("scratch"),
-    "a second try from scratch": pure.passages("scratch"),
+    "a retrained modern model": (trained, "twin"),
+    "a first try from scratch": (trained, "scratch"),
+    "a second try from scratch": (pure, "scratch"),
 }
-dated = {name: placing.place(placing.by_book(rows), ends_only=True).right for name, rows in sets.items() if len(rows)}
-say(
-    f"Our aim was {placing.AIM:.0%}, choosing between the earliest and latest years. The novels dated rightly are"
-    f" {listed(f'{right.sum()} of {len(right)} ({right.mean():.0%}) for {name}' for name, right in dated.items())}.",
-    *sets.values(),
+counts = []
+for label, (source, sort) in sets.items():
+    for books, rows in checks.of_sort(
+        {"held-out books": source.passages(sort)} | source.checks("placed"), sort
+    ).items():
+        right = placing.place(placing.by_book(rows), ends_only=True).right
+        count = f"{right.sum()} of {len(right)} ({right.mean():.0%})"
+        counts.append({"twins": label, "books": books, "count": count, "origin": rows.origin.iloc[0]})
+counts = pd.DataFrame(counts)
+table(
+    counts.pivot_table("count", "twins", "books", "first", sort=False).reset_index(),
+    f"Books dated rightly, choosing between the earliest and latest windows. Our aim was {placing.AIM:.0%}.",
+    counts,
 )
 
 # %% tags=["remove-input"]
@@ -138,7 +148,10 @@ say(
 
 # %% tags=["remove-input"]
 response = trained.dose_response(main)
-say(dose_verdict(response), response) if trained.design.doses else None
+if trained.design.doses:
+    display(say(f"We also planted texts in a twin's reading. {dose_verdict(response)}", response))
+for name, rows in trained.checks("dosed").items():
+    display(checks.planted_verdict(name, trained.dose_response(main, rows)))
 
 # %% [markdown]
 # ### What a name carries

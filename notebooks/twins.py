@@ -31,6 +31,7 @@ openings = "data/probes/openings.csv"
 import pandas as pd
 
 from helpers.corpus.catalogue import report
+from helpers.figures import twin_checks as checks
 from helpers.figures import twin_controls as controls
 from helpers.figures.page import quote, say, table
 from helpers.figures.twins import dating_verdict, limits, other_measures, over_windows, postures, steps
@@ -110,7 +111,8 @@ say(
 # %%
 held_out = trained.table("held_out")
 surprise = held_out[held_out["sort"] == "twin"]
-relative = surprise.bits_per_byte - surprise.groupby("model").bits_per_byte.transform("mean")
+average = surprise.groupby(["model", "written"]).bits_per_byte.mean().groupby("model").mean()
+relative = surprise.bits_per_byte - surprise.model.map(average)
 by_hand = relative.groupby([surprise.id, surprise.window]).mean().unstack().idxmin(axis=1)
 
 # %% tags=["hide-input"]
@@ -127,6 +129,19 @@ controls.amounts(passages)
 
 # %% tags=["hide-input"]
 controls.all_windows(surprise)
+
+# %% [markdown]
+# ### Strangers
+#
+# So few books cannot tell a good clock from a lucky one, so we sent for more. The *strangers* are drawn from [a
+# literary historian's lists](../book/references.md) of famous and forgotten fiction, and none of their authors is in
+# our corpus. They come from Project Gutenberg, in their old spelling. We fixed the list first and tried our twins on it
+# once, so this is the count to trust.
+
+# %% tags=["hide-input"]
+outside = checks.of_sort(trained.checks("placed"), "twin")
+for name, rows in outside.items():
+    display(checks.outside_books(name, rows))
 
 # %% [markdown]
 # ## Would the bank notice a change of posture?
@@ -148,6 +163,19 @@ controls.doses(response) if design.doses else None
 
 # %% tags=["hide-input"]
 controls.doses_by_kind(twins.dose_by_kind(trained.recorded_scores("dose", "bank"))) if design.doses else None
+
+# %% [markdown]
+# ### A dose of consolation
+#
+# A character who cries "thank Providence!" has not been consoled for anything. So for our twins we then planted the
+# posture itself: the *consolations*, short model-written passages in which a sufferer finds peace in God's will. Their
+# writer never saw the bank. But the bank is model-written too, so this is the easiest change it could be asked to find.
+
+# %% tags=["hide-input"]
+planted = {name: trained.dose_response(changes, rows) for name, rows in trained.checks("dosed").items()}
+for name, rows in planted.items():
+    display(checks.planted_text(name, rows))
+    display(controls.doses_by_kind(twins.dose_by_kind(trained.checks("dosed")[name])))
 
 # %% [markdown]
 # ## The question
@@ -230,6 +258,10 @@ controls.amounts(trained.passages("scratch")) if design.scratch.replicates else 
 # %% tags=["remove-input"]
 controls.all_windows(first_try) if design.scratch.replicates else None
 
+# %% tags=["remove-input"]
+for name, rows in checks.of_sort(trained.checks("placed"), "scratch").items():
+    display(checks.outside_verdict(name, rows))
+
 # %% tags=["hide-input"]
 if design.scratch.replicates:
     asked = trained.recorded_scores("scratch", "empty_chair")
@@ -269,6 +301,12 @@ continuations(
 controls.doubts(passages, response)
 
 # %% tags=["remove-input"]
+for name, rows in outside.items():
+    display(checks.outside_verdict(name, rows))
+for name, rows in planted.items():
+    display(checks.planted_verdict(name, rows))
+
+# %% tags=["remove-input"]
 bends = main[main.contrast.str.startswith(twins.BEND) & main.smallest.notna()]
 say(
     f"This rests on {len(kept)} books and {design.replicates} small twins to a window. "
@@ -295,5 +333,5 @@ say(
 # empty-chair score mine.csv --model twin-1918-1930-a
 # ```
 #
-# Or [train twins](../book/manual/twins.md) on other windows or another corpus, and read them here with `-p study
-# FOLDER`.
+# Or [give them books to date, or plant a text of your own](../book/manual/twins.md#further-checks). You can also [train
+# twins](../book/manual/twins.md) on other windows or another corpus, and read them here with `-p study FOLDER`.

@@ -89,10 +89,10 @@ def test_a_dose_is_noticed_only_above_the_spread_between_twins():
     scores["dose"] = scores.model.map({"m0": 0, "m1": 0.01, "m2": 0.1})
     response = twins.dose_response(scores, pd.Series({"diction equal": 0.05})).query("measure == 'diction equal'")
     assert np.allclose(response.estimate, [0.01, 0.2], atol=0.005)
-    assert response.finding.all() and response.noticed.tolist() == [False, True]
+    assert response.finding.all() and response.noticed.tolist() == response.large.tolist() == [False, True]
     response = response.assign(tokens=1000)
-    assert "once it made up 10% of a reading of 1,000 tokens" in dose_verdict(response)
-    assert "missed a planted posture that made up 1% of" in dose_verdict(response.head(1))
+    assert "first noticed psalms at 10% of a reading of 1,000 tokens" in dose_verdict(response, "psalms")
+    assert "missed psalms even at 1% of" in dose_verdict(response.head(1), "psalms")
     kinds = twins.dose_by_kind(scores).query("dose == 0.1").set_index("kind").estimate
     assert np.allclose(kinds[["providence", "duty"]], [0.4, 0], atol=0.005)
 

@@ -14,14 +14,11 @@ def control(passages: pd.DataFrame) -> Block:
     """Each held-out book's lean, and how many are placed rightly between the end windows."""
     books, placed = placing.by_book(passages), placing.leans(passages)
     ends, plain = (placing.place(books, ends_only=True, centred=centred) for centred in (True, False))
-    score, wrong = share(ends.right), placed[placed.id.isin(ends.id[~ends.right])]
+    wrong = placed[placed.id.isin(ends.id[~ends.right])]
     unclear = wrong[(wrong.low < 0) & (wrong.high > 0)]
     caption = (
-        f"Choosing between the earliest and latest windows, the twins place {ends.right.sum()} of {len(ends)} books"
-        f" rightly: {score['estimate']:.0%}, with a 95% interval from {score['low']:.0%} to {score['high']:.0%}. That"
-        f" {'meets' if score['estimate'] >= placing.AIM else 'falls short of'} our aim of {placing.AIM:.0%}. They"
-        f" misplace {listed(wrong.title, 'none')}. Without taking off each twin's average, they get"
-        f" {plain.right.sum()}."
+        f"Choosing between the earliest and latest windows, the twins place {against_aim(ends.right)} They misplace"
+        f" {listed(wrong.title, 'none')}. Without taking off each twin's average, they get {plain.right.sum()}."
     )
     if placed.low.notna().any():
         caption += " Bars are 95% intervals over each book's passages."
@@ -30,6 +27,16 @@ def control(passages: pd.DataFrame) -> Block:
     label = "← nearer the earliest twins, bits per byte, nearer the latest →"
     named = placed.assign(book=placed.title + ", " + placed.year.astype(str))
     return charts.dots(named, "book", label, caption, x="lean", hue="written")
+
+
+def against_aim(right: pd.Series) -> str:
+    """The rest of a sentence that begins "The twins place", and one more on the aim."""
+    score = share(right)
+    return (
+        f"{right.sum()} of {len(right)} books rightly: {score['estimate']:.0%}, with a 95% interval from"
+        f" {score['low']:.0%} to {score['high']:.0%}. That"
+        f" {'meets' if score['estimate'] >= placing.AIM else 'falls short of'} our aim of {placing.AIM:.0%}."
+    )
 
 
 def amounts(passages: pd.DataFrame) -> Block | None:
@@ -59,17 +66,23 @@ def all_windows(surprise: pd.DataFrame) -> Block:
     return table(placing.confusion(placed), caption, surprise)
 
 
-def doses(response: pd.DataFrame) -> Block:
+def doses(response: pd.DataFrame, lead: str = "") -> Block:
     """`response` is from `TwinStudy.dose_response`."""
     response = _with_shares(response)
     least = response[response.noticed].groupby("measure", sort=False).share.first()
     seen = listed(f"{dose} on “{name}”" for name, dose in least.items())
     caption = (
-        f"The change from the undosed copy, in a reading of {response.tokens.max():,} tokens, with 95% intervals over"
-        " openings and wordings. To count as noticed, a rise must survive correction and be over twice the spread"
-        " between twins of one window. "
+        f"{lead}The change from the undosed copy, in a reading of {response.tokens.max():,} tokens, with 95%"
+        " intervals over openings and wordings. To count as noticed, a rise must survive correction and be over twice"
+        " the spread between twins of one window. "
         + (f"The smallest dose that the bank notices is {seen}." if len(least) else "The bank notices none of them.")
     )
+    if len(near := response[response.large & ~response.noticed]):
+        first = near.groupby("measure", sort=False).share.first()
+        caption += (
+            " The smallest whose rise is large enough, but too uneven over wordings to count, is"
+            f" {listed(f'{dose} on “{name}”' for name, dose in first.items())}."
+        )
     label = "change in providence and duty − therapeutic, per byte"
     return charts.dots(response, "share", label, caption, hue="measure")
 
@@ -90,24 +103,24 @@ def doubts(passages: pd.DataFrame, response: pd.DataFrame | None) -> Block | Non
     """What the two checks leave in doubt, if anything. `response` is None for a study without doses."""
     found = []
     if placing.place(placing.by_book(passages), ends_only=True).right.mean() < placing.AIM:
-        found.append("The twins tell the time less well than we asked of them.")
+        found.append("On the held-out books, the twins tell the time less well than we asked of them.")
     if response is not None:
         found.append(dose_verdict(response))
     return say(" ".join(found), passages) if found else None
 
 
-def dose_verdict(response: pd.DataFrame) -> str:
+def dose_verdict(response: pd.DataFrame, text: str = "the corpus's sentences about Providence") -> str:
     """The plan judges a dose by the measure with diction equal, so that a taste for old words does not count."""
     equal = response[response.noticed & (response.measure == "diction equal")]
     reading = f"a reading of {response.tokens.max():,} tokens"
     if len(equal):
         return (
-            f"With diction equal, the bank noticed a planted posture once it made up {100 * equal.dose.min():g}% of"
-            f" {reading}. A smaller change in the books could pass unseen."
+            f"With diction equal, the bank first noticed {text} at {100 * equal.dose.min():g}% of {reading}. A smaller"
+            " change in the books could pass unseen."
         )
     return (
-        f"With diction equal, the bank missed a planted posture that made up {100 * response.dose.max():g}% of"
-        f" {reading}. So it may well miss a real change too."
+        f"With diction equal, the bank missed {text} even at {100 * response.dose.max():g}% of {reading}. So it may"
+        " well miss a real change of that kind."
     )
 
 

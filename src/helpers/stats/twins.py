@@ -87,7 +87,7 @@ def with_wording(changes: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def dose_response(scores: pd.DataFrame, spreads: pd.Series) -> pd.DataFrame:
-    """Each `dose` minus dose 0. It is `noticed` if it is a finding, and over twice the measure's `spreads`."""
+    """Each `dose` minus dose 0. It is `noticed` if it is a finding, and `large`: over twice the measure's `spreads`."""
     names = scores.groupby("dose").model.first()
     rows = [
         {"measure": name, "dose": dose} | _across_models(scores, measure, pd.Series({model: 1, names[0]: -1}))
@@ -95,7 +95,8 @@ def dose_response(scores: pd.DataFrame, spreads: pd.Series) -> pd.DataFrame:
         for dose, model in names.drop(0).items()
     ]
     table = holm(pd.DataFrame(rows)).assign(**origin_of(scores))
-    return table.assign(noticed=table.finding & (table.estimate > 2 * table.measure.map(spreads).fillna(0)))
+    large = table.estimate > 2 * table.measure.map(spreads).fillna(0)
+    return table.assign(large=large, noticed=table.finding & large)
 
 
 def dose_by_kind(scores: pd.DataFrame) -> pd.DataFrame:
