@@ -79,8 +79,8 @@ controls.amounts(passages)
 controls.all_windows(surprise)
 
 # %% [markdown]
-# Our own twins also met the last chapter's strangers. The plan judges the aim on the LoRA twins, because one set in
-# three may clear it by luck.
+# Our own twins also met the last chapter's strangers. The plan judges the aim on the LoRA twins alone, because with
+# several sets to choose from, one may clear it by luck.
 
 # %% tags=["hide-input"]
 outside = checks.of_sort(trained.checks("placed"), "scratch")

@@ -131,7 +131,8 @@ for label, (source, sort) in sets.items():
 counts = pd.DataFrame(counts)
 table(
     counts.pivot_table("count", "twins", "books", "first", sort=False).reset_index(),
-    f"Books dated rightly, choosing between the earliest and latest windows. Our aim was {placing.AIM:.0%}.",
+    f"Books dated rightly, choosing between the earliest and latest windows. Our aim was {placing.AIM:.0%} for the"
+    " retrained twins.",
     counts,
 )
 
@@ -146,10 +147,14 @@ say(
     again,
 )
 
+# %% [markdown]
+# Would the bank notice a real change? To find out, we planted the novels' own sentences about Providence in a twin's
+# reading, and then model-written *consolations*.
+
 # %% tags=["remove-input"]
 response = trained.dose_response(main)
 if trained.design.doses:
-    display(say(f"We also planted texts in a twin's reading. {dose_verdict(response)}", response))
+    display(say(dose_verdict(response), response))
 for name, rows in trained.checks("dosed").items():
     display(checks.planted_verdict(name, trained.dose_response(main, rows)))
 

@@ -133,10 +133,10 @@ controls.all_windows(surprise)
 # %% [markdown]
 # ### Strangers
 #
-# So few books cannot tell a good clock from a lucky one, so we sent for more. The *strangers* are drawn from [a
-# literary historian's lists](../book/references.md) of famous and forgotten fiction, and none of their authors is in
-# our corpus. They come from Project Gutenberg, in their old spelling. We fixed the list first and tried our twins on it
-# once, so this is the count to trust.
+# With so few held-out books, luck can decide the count. So our twins also met the *strangers*, whose authors are not in
+# our corpus at all. Their titles and years are from [a literary historian's lists](../book/references.md) of famous and
+# forgotten fiction, and their texts from Project Gutenberg, in the old spelling. We fixed the list first and tried the
+# twins on it once, so this is the count to trust.
 
 # %% tags=["hide-input"]
 outside = checks.of_sort(trained.checks("placed"), "twin")
@@ -169,7 +169,8 @@ controls.doses_by_kind(twins.dose_by_kind(trained.recorded_scores("dose", "bank"
 #
 # A character who cries "thank Providence!" has not been consoled for anything. So for our twins we then planted the
 # posture itself: the *consolations*, short model-written passages in which a sufferer finds peace in God's will. Their
-# writer never saw the bank. But the bank is model-written too, so this is the easiest change it could be asked to find.
+# writer never saw the bank. But the bank is model-written too, which should make this dose easier to find than a real
+# change.
 
 # %% tags=["hide-input"]
 planted = {name: trained.dose_response(changes, rows) for name, rows in trained.checks("dosed").items()}

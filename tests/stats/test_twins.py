@@ -4,7 +4,7 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.stats.power import TTestPower
 
-from helpers.figures.twin_controls import dose_verdict
+from helpers.figures.twin_controls import dose_finding, dose_verdict
 from helpers.figures.twins import dating_verdict
 from helpers.stats import placing, twins
 from helpers.stats.lift import lifts
@@ -91,8 +91,8 @@ def test_a_dose_is_noticed_only_above_the_spread_between_twins():
     assert np.allclose(response.estimate, [0.01, 0.2], atol=0.005)
     assert response.finding.all() and response.noticed.tolist() == response.large.tolist() == [False, True]
     response = response.assign(tokens=1000)
-    assert "first noticed psalms at 10% of a reading of 1,000 tokens" in dose_verdict(response, "psalms")
-    assert "missed psalms even at 1% of" in dose_verdict(response.head(1), "psalms")
+    assert "first noticed psalms at 10% of a reading of 1,000 tokens" in dose_finding(response, "psalms")
+    assert "missed the sentences about Providence even at 1% of" in dose_verdict(response.head(1))
     kinds = twins.dose_by_kind(scores).query("dose == 0.1").set_index("kind").estimate
     assert np.allclose(kinds[["providence", "duty"]], [0.4, 0], atol=0.005)
 

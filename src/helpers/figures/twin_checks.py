@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from helpers.figures.page import Block, figure, say
 from helpers.figures.svg import panels, rule, series
-from helpers.figures.twin_controls import against_aim, dose_verdict, doses
+from helpers.figures.twin_controls import against_aim, dose_finding, doses
 from helpers.figures.words import listed
 from helpers.stats import placing
 
@@ -43,7 +43,7 @@ def outside_books(name: str, passages: pd.DataFrame) -> Block:
 
 def outside_verdict(name: str, passages: pd.DataFrame) -> Block:
     right = placing.place(placing.by_book(passages), ends_only=True).right
-    return say(f"From “{name}”, outside their corpus, they place {against_aim(right)}", passages)
+    return say(f"From “{name}”, outside their corpus, the twins place {against_aim(right)}", passages)
 
 
 def planted_text(name: str, response: pd.DataFrame) -> Block:
@@ -52,4 +52,4 @@ def planted_text(name: str, response: pd.DataFrame) -> Block:
 
 
 def planted_verdict(name: str, response: pd.DataFrame) -> Block:
-    return say(dose_verdict(response, f"the text “{name}”"), response)
+    return say(dose_finding(response, f"the text “{name}”"), response)

@@ -109,19 +109,23 @@ def doubts(passages: pd.DataFrame, response: pd.DataFrame | None) -> Block | Non
     return say(" ".join(found), passages) if found else None
 
 
-def dose_verdict(response: pd.DataFrame, text: str = "the corpus's sentences about Providence") -> str:
-    """The plan judges a dose by the measure with diction equal, so that a taste for old words does not count."""
-    equal = response[response.noticed & (response.measure == "diction equal")]
-    reading = f"a reading of {response.tokens.max():,} tokens"
-    if len(equal):
-        return (
-            f"With diction equal, the bank first noticed {text} at {100 * equal.dose.min():g}% of {reading}. A smaller"
-            " change in the books could pass unseen."
-        )
-    return (
-        f"With diction equal, the bank missed {text} even at {100 * response.dose.max():g}% of {reading}. So it may"
-        " well miss a real change of that kind."
+def dose_verdict(response: pd.DataFrame) -> str:
+    """What the design's own doses show, and what follows from it."""
+    moral = "A smaller change could pass unseen." if len(_noticed(response)) else "So it may miss a real change too."
+    return f"{dose_finding(response, 'the sentences about Providence')} {moral}"
+
+
+def dose_finding(response: pd.DataFrame, text: str) -> str:
+    noticed = _noticed(response)
+    found, dose = (
+        (f"first noticed {text}", noticed.min()) if len(noticed) else (f"missed {text} even", response.dose.max())
     )
+    return f"With diction equal, the bank {found} at {100 * dose:g}% of a reading of {response.tokens.max():,} tokens."
+
+
+def _noticed(response: pd.DataFrame) -> pd.Series:
+    """The plan judges a dose by the measure with diction equal, so that a taste for old words does not count."""
+    return response.dose[response.noticed & (response.measure == "diction equal")]
 
 
 def _with_shares(rows: pd.DataFrame) -> pd.DataFrame:
