@@ -130,7 +130,7 @@ for label, (source, sort) in sets.items():
         counts.append({"twins": label, "books": books, "count": count, "origin": rows.origin.iloc[0]})
 counts = pd.DataFrame(counts)
 table(
-    counts.pivot_table("count", "twins", "books", "first", sort=False).reset_index(),
+    counts.pivot_table("count", "twins", "books", "first", sort=False).reset_index(allow_duplicates=True),
     f"Books dated rightly, choosing between the earliest and latest windows. Our aim was {placing.AIM:.0%} for the"
     " retrained twins.",
     counts,
