@@ -18,13 +18,14 @@ MAX_BOOK_BYTES = 64 * 2**20
 
 
 class Book(NamedTuple):
-    """`date` is as the corpus gives it, and may be empty."""
+    """`date` is as the corpus gives it, and may be empty. `collection` names whoever prepared the text."""
 
     id: str
     title: str
     author: str
     date: str
     text: str
+    collection: str = ""
 
 
 def read_books(path: str | Path) -> Iterator[Book]:
@@ -42,7 +43,7 @@ def read_books(path: str | Path) -> Iterator[Book]:
             raise UserError(f"{where}: another book already has the id {name!r}.")
         seen.add(name)
         title, author, date = (" ".join(cells.get(column, "").split()) for column in ("title", "author", "year"))
-        yield Book(name, title or name, author, date, cells["text"])
+        yield Book(name, title or name, author, date, cells["text"], cells.get("collection", "").strip())
 
 
 def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:

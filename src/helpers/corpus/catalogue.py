@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from heapq import nsmallest
 from typing import Any
 
@@ -22,11 +22,12 @@ MAX_LATE_SHARE = 0.05
 YEAR = re.compile(r"(\d{4})(?:\.0|-\d\d-\d\d.*)?")
 
 
-def catalogue(
-    books: Iterable[Book], windows: Sequence[str], late: Anachronisms, n_tokens: Callable[[str], int]
-) -> pd.DataFrame:
-    """One row a book. `status` is `kept`, or the reason why not. `late_tokens` are in paragraphs that no twin reads."""
-    rows = [_describe(book, windows, late, n_tokens) for book in progress(books, "Auditing the corpus")]
+def catalogue(books: Iterable[Book], windows: Sequence[str], late: Anachronisms) -> pd.DataFrame:
+    """One row a book. `status` is `kept`, or the reason why not.
+
+    A token here is whatever spaces set apart. `late_tokens` are in paragraphs that no twin reads.
+    """
+    rows = [_describe(book, windows, late) for book in progress(books, "Auditing the corpus")]
     if not rows:
         raise UserError("The corpus has no books.")
     table = pd.DataFrame(rows).astype({"year": "Int64"}).sort_values(["year", "id"], ignore_index=True)
@@ -52,13 +53,13 @@ def report(books: pd.DataFrame) -> pd.DataFrame:
     return table.assign(share=table.tokens / books.tokens.sum())
 
 
-def _describe(book: Book, windows: Sequence[str], late: Anachronisms, n_tokens: Callable[[str], int]) -> dict[str, Any]:
+def _describe(book: Book, windows: Sequence[str], late: Anachronisms) -> dict[str, Any]:
     lines, dated = paragraphs(book.text), YEAR.fullmatch(book.date)
     year = int(dated[1]) if dated else None
     window = window_of(year, windows) if year else ""
     found = [late.after(last_year(window), line) if window else [] for line in lines]
-    flagged = "\n".join(line for line, terms in zip(lines, found, strict=True) if terms)
-    tokens, late_tokens = n_tokens("\n".join(lines)), n_tokens(flagged)
+    sizes = [line.count(" ") + 1 for line in lines]
+    tokens, late_tokens = sum(sizes), sum(size for size, terms in zip(sizes, found, strict=True) if terms)
     if not book.date:
         status = "no date"
     elif not dated or late_tokens > MAX_LATE_SHARE * tokens:
@@ -69,10 +70,11 @@ def _describe(book: Book, windows: Sequence[str], late: Anachronisms, n_tokens: 
         "id": book.id,
         "title": book.title,
         "author": book.author,
+        "collection": book.collection,
         "year": year,
         "window": window,
         "status": status,
-        "words": sum(len(line.split()) for line, terms in zip(lines, found, strict=True) if not terms),
+        "words": tokens - late_tokens,
         "tokens": tokens,
         "late_tokens": late_tokens,
         "late_terms": "; ".join(sorted({term for terms in found for term in terms})),

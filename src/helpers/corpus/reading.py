@@ -12,6 +12,7 @@ import pandas as pd
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import readable
 from helpers.corpus.cleaning import Anachronisms, paragraphs
+from helpers.corpus.spelling import evened
 from helpers.corpus.split import quotas
 from helpers.errors import UserError
 from helpers.results.files import digest
@@ -27,11 +28,15 @@ PROVIDENTIAL = re.compile(
 
 @dataclass(frozen=True)
 class Shelf:
-    """Some rows of a corpus's catalogue, whose texts are fetched as they are needed."""
+    """Some rows of a corpus's catalogue, whose texts are fetched as they are needed.
+
+    With `even`, they come in one spelling. A column `weight` sets each book's share of a reading.
+    """
 
     corpus: Path
     books: pd.DataFrame
     late: Anachronisms
+    even: bool = False
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each book's id and readable text."""
@@ -40,7 +45,8 @@ class Shelf:
             if book.id in rows.index:
                 if digest(paragraphs(book.text)) != rows.digest[book.id]:
                     raise UserError(f"{book.title} has changed since the corpus was audited. Choose another --out.")
-                yield book.id, "\n".join(readable(book, rows.window[book.id], self.late))
+                text = "\n".join(readable(book, rows.window[book.id], self.late))
+                yield book.id, evened(text) if self.even else text
 
     def check_holds(self, n_blocks: int, length: int) -> None:
         """Words stand for tokens here, since no book has fewer tokens than words."""
@@ -51,9 +57,10 @@ class Shelf:
             )
 
     def blocks(self, encode: Encode, n_blocks: int, length: int, seed: int) -> np.ndarray:
-        """[block, token], shuffled, with as equal a number from each book as their sizes allow. None is read twice."""
+        """[block, token], shuffled, from the books by weight as far as their sizes allow. None is read twice."""
         self.check_holds(n_blocks, length)
-        wanted = dict(zip(self.books.id, quotas(list(self.books.words // length), n_blocks), strict=True))
+        shares = quotas(list(self.books.words // length), n_blocks, self.books.get("weight"))
+        wanted = dict(zip(self.books.id, shares, strict=True))
         parts = {}
         for name, text in self.texts():
             cut = _cut(encode(text), length)

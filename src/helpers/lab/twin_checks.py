@@ -26,7 +26,7 @@ RENAME = "Choose another --name."
 
 def strangers(study: TwinStudy, corpus: Path) -> pd.DataFrame:
     """The corpus's catalogue, in which a book is kept only if no twin has read its author."""
-    books = catalogue(read_books(corpus), study.design.windows, Anachronisms.read(), lambda text: len(text.split()))
+    books = catalogue(read_books(corpus), study.design.windows, Anachronisms.read())
     own = study.table("books")
     books.loc[~unread(books, own[own.group.isin(list(ascii_lowercase))]), "status"] = "a twin read its author"
     for window in (study.design.windows[0], study.design.windows[-1]):
@@ -37,7 +37,7 @@ def strangers(study: TwinStudy, corpus: Path) -> pd.DataFrame:
 
 def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passages: int, name: str) -> pd.DataFrame:
     """Keep the bits on each passage of `books`, under those twins of their windows whose weights the study has."""
-    passages = Shelf(corpus, books, Anachronisms.read()).passages(n_passages, study.design.passage_words)
+    passages = Shelf(corpus, books, Anachronisms.read(), study.design.balanced).passages(n_passages, study.design.passage_words)
     twins = [twin for twin in study.twins("twin", "scratch") if twin.window in set(books.window)]
     absent = {twin.sort for twin in twins if not (study.folder / twin.place).exists()}
     if not (twins := [twin for twin in twins if twin.sort not in absent]):

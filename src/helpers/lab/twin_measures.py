@@ -48,7 +48,9 @@ class Measurements:
         self.openings = read_openings(openings).head(N_OPENINGS)
         books, design = self.study.table("books"), self.study.design
         self.held_out = books[books.group == HELD_OUT]
-        self.passages = Shelf(shop.corpus, self.held_out, shop.late).passages(design.passages, design.passage_words)
+        self.passages = Shelf(shop.corpus, self.held_out, shop.late, design.balanced).passages(
+            design.passages, design.passage_words
+        )
         self.found: dict[Twin, dict[str, pd.DataFrame]] = {}
 
     def take(self, twin: Twin) -> None:

@@ -12,7 +12,7 @@ from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue
 from helpers.corpus.cleaning import Anachronisms
 from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
-from helpers.corpus.split import split
+from helpers.corpus.split import balance, split
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
 from helpers.lab.twins import ELSEWHERE, Twin, TwinStudy, is_study
@@ -39,13 +39,11 @@ class Workshop:
         if not is_study(out) and {each.name for each in out.glob("[!.]*")} - {"work"}:
             raise UserError(f"{out} holds other files. Choose another --out.")
         shop = cls(lab, TwinStudy(out, design), corpus, Anachronisms.read())
-        contents = digest([digest(book) for book in read_books(corpus)])
+        contents = digest([digest(book if book.collection else book[:-1]) for book in read_books(corpus)])
 
         def audit() -> pd.DataFrame:
-            encode = lab.model(shop.study.underneath).tokenizer.encode if design.base else str.split
-            books = catalogue(read_books(corpus), design.windows, shop.late, lambda text: len(encode(text)))
-            books = split(books, design)
-            for twin in shop.study.twins():
+            books = split(catalogue(read_books(corpus), design.windows, shop.late), design)
+            for twin in shop.study.twins("twin", "scratch", "dose"):
                 course = shop.course(twin)
                 shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
             if design.doses:
@@ -59,12 +57,14 @@ class Workshop:
 
     def course(self, twin: Twin) -> LoraCourse | ScratchCourse:
         design = self.study.design
-        course = design.scratch if self.study.from_scratch(twin) else cast(LoraCourse, design.lora)
+        course = cast(LoraCourse | ScratchCourse, design.scratch if self.study.from_scratch(twin) else design.lora)
         return course.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else course
 
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
-        return Shelf(self.corpus, books[(books.window == twin.window) & books.group.isin(groups)], self.late)
+        among = books.collection == twin.text if twin.sort == "collection" else books.window == twin.window
+        own, balanced = books[among & books.group.isin(groups)], self.study.design.balanced
+        return Shelf(self.corpus, own.assign(weight=balance(own, books)) if balanced else own, self.late, balanced)
 
     def dose(self, twin: Twin, books: pd.DataFrame, encode: Encode) -> np.ndarray:
         """A dosed twin's planted blocks. The corpus's own come from every book that is not held out."""
@@ -108,7 +108,7 @@ class Workshop:
         if not self.study.from_scratch(twin):
             return None, self.lab.model(self.study.underneath).tokenizer.encode
         texts = (text for _, text in self.shelf(twin, books).texts())
-        tokenizer = twins.new_tokenizer(texts, self.study.design.scratch.vocabulary)
+        tokenizer = twins.new_tokenizer(texts, cast(ScratchCourse, self.course(twin)).vocabulary)
         return tokenizer, from_transformers(tokenizer).encode
 
     def _write(self, twin: Twin, books: pd.DataFrame, out: Path, checkpoint: Path) -> None:

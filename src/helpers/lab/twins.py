@@ -1,5 +1,6 @@
 """A study's folder: twins trained to one design, and the tables measured on them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from filelock import FileLock
 from pydantic import BaseModel
 
+from helpers.corpus.split import wide_collections
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
@@ -19,7 +21,7 @@ from helpers.stats.twins import dose_response
 from helpers.stimuli.designs import Design
 from helpers.stimuli.registry import ModelSpec, model_spec
 
-Sort = Literal["twin", "scratch", "dose"]
+Sort = Literal["twin", "scratch", "dose", "collection"]
 Check = Literal["placed", "dosed"]
 ELSEWHERE = "Choose another --out."
 
@@ -39,6 +41,8 @@ class Twin(NamedTuple):
     @property
     def name(self) -> str:
         parts = [f"{self.dose:g}", self.text] if self.sort == "dose" else [self.window, self.group]
+        if self.sort == "collection":
+            parts = [re.sub(r"\W+", "-", self.text.lower())]
         return "-".join(filter(None, [self.sort, *parts]))
 
     @property
@@ -59,10 +63,13 @@ class TwinStudy:
     def twins(self, *sorts: Sort) -> list[Twin]:
         """Those of the given sorts, or all."""
         design, letters = self.design, list(ascii_lowercase[: self.design.replicates])
-        scratch = [""] if design.scratch.replicates == 1 else letters[: design.scratch.replicates]
+        scratch = [""] if design.scratch_replicates == 1 else letters[: design.scratch_replicates]
         found = [Twin("twin", window, letter) for window in design.windows for letter in letters if design.lora]
         found += [Twin("scratch", window, group) for window in design.windows for group in scratch]
         found += [Twin("dose", design.windows[-1], "a", dose) for dose in [0, *design.doses] if design.doses]
+        if design.collection_twins and design.lora and (not sorts or "collection" in sorts):
+            names = wide_collections(self.table("books"))[: design.collection_twins]
+            found += [Twin("collection", "", "", text=name) for name in names if len(names) > 1]
         return [twin for twin in found if twin.sort in sorts or not sorts]
 
     @property

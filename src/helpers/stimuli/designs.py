@@ -58,7 +58,9 @@ class Design(Settings):
     passage_words: PositiveInt = 80
     seed: int = Field(default=0, ge=0)
     lora: LoraCourse | None = None
-    scratch: ScratchCourse
+    scratch: ScratchCourse | None = None
+    balanced: bool = False
+    collection_twins: int = Field(default=0, ge=0)
     doses: list[Annotated[float, Field(gt=0, lt=1)]] = Field(default=[])
     dose_tokens: PositiveInt = 64_000
     dose_repeats: PositiveInt = 1
@@ -72,9 +74,13 @@ class Design(Settings):
             raise ValueError("windows must be in order, and must not overlap")
         return windows
 
+    @property
+    def scratch_replicates(self) -> int:
+        return self.scratch.replicates if self.scratch else 0
+
     @model_validator(mode="after")
     def _same_groups(self) -> Self:
-        if self.scratch.replicates not in (0, 1, self.replicates):
+        if self.scratch_replicates not in (0, 1, self.replicates):
             raise ValueError("scratch.replicates is 0, 1 (which reads all of a window's authors) or `replicates`")
         return self
 
@@ -82,7 +88,7 @@ class Design(Settings):
     def _some_twins(self) -> Self:
         if (self.base is None) != (self.lora is None):
             raise ValueError("LoRA twins need both `base` and `lora`")
-        if not (self.lora or self.scratch.replicates):
+        if not (self.lora or self.scratch_replicates):
             raise ValueError("with no `lora`, scratch.replicates must be at least 1")
         return self
 
