@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 
 from benchmarks.timing import timed_with_flops
+from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.lens.jacobian import SKIP, jacobians
 from helpers.models.model import Model
@@ -16,7 +17,6 @@ from helpers.models.tokenizers import Tokenizer
 from helpers.probes.scoring import score
 from helpers.stimuli.emotions import DOCUMENTS, read_texts
 from helpers.stimuli.probes import read_probes
-from helpers.stimuli.profiles import Training
 from helpers.training.lora import train
 
 LAYERS = list(range(4, 37, 4))

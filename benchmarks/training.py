@@ -10,29 +10,29 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from benchmarks.timing import DEVICE, gpt2, stock_gpt2, timed
+from helpers.config.designs import LoraRecipe, read_design
 from helpers.models.loading import load
 from helpers.stimuli.addresses import addresses
-from helpers.stimuli.designs import LoraCourse, read_design
 from helpers.stimuli.registry import model_spec
+from helpers.training.blocks import top_layers, train_adapter
 from helpers.training.descent import ramp
-from helpers.training.twins import top_layers, train_adapter
 
 STEPS = 16
 
 
 def plain_loop(
-    rows: torch.Tensor, course: LoraCourse, targets: list[str], autocast: bool
+    rows: torch.Tensor, recipe: LoraRecipe, targets: list[str], autocast: bool
 ) -> tuple[float, torch.nn.Module]:
     torch.manual_seed(0)
     with warnings.catch_warnings(action="ignore"):
         net = get_peft_model(
-            stock_gpt2(), LoraConfig(r=course.rank, lora_alpha=2 * course.rank, target_modules=targets)
+            stock_gpt2(), LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=targets)
         )
     optimizer = torch.optim.AdamW([weight for weight in net.parameters() if weight.requires_grad], weight_decay=0)
 
     def run() -> None:
-        for step, batch in enumerate(rows.split(course.batch)):
-            optimizer.param_groups[0]["lr"] = course.learning_rate * ramp(step, STEPS)
+        for step, batch in enumerate(rows.split(recipe.batch)):
+            optimizer.param_groups[0]["lr"] = recipe.learning_rate * ramp(step, STEPS)
             with torch.autocast(DEVICE, torch.bfloat16, enabled=autocast):
                 loss = net(batch, labels=batch, use_cache=False).loss
             loss.backward()
@@ -45,12 +45,12 @@ def plain_loop(
 
 def beside_peft() -> pd.DataFrame:
     """Our time includes setting up and saving. Where bfloat16 is emulated, a step takes minutes, so it is left out."""
-    model, course = gpt2(), read_design("laptop").lora
-    n_blocks = (STEPS + 1) * course.batch
+    model, recipe = gpt2(), read_design("laptop").lora
+    n_blocks = (STEPS + 1) * recipe.batch
     tokens = model.tokenizer.encode(" ".join(" ".join(addresses().query("year == 1905").text).split()))
-    blocks = np.random.default_rng(0).permutation(np.reshape(tokens[: n_blocks * course.block], (n_blocks, -1)))
+    blocks = np.random.default_rng(0).permutation(np.reshape(tokens[: n_blocks * recipe.block], (n_blocks, -1)))
     rows = torch.tensor([[*model.tokenizer.start, *block] for block in blocks.tolist()], device=DEVICE)
-    read, unread = rows[: -course.batch], rows[-course.batch :]
+    read, unread = rows[: -recipe.batch], rows[-recipe.batch :]
 
     def row(name: str, seconds: float, net: torch.nn.Module) -> dict[str, object]:
         with torch.no_grad():
@@ -60,12 +60,12 @@ def beside_peft() -> pd.DataFrame:
     found = [row("no training", np.nan, model.net)]
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "adapter")
-        seconds, _ = timed(lambda: train_adapter(model, blocks[: -course.batch], course, 0, out, Path(folder, "state")))
+        seconds, _ = timed(lambda: train_adapter(model, blocks[: -recipe.batch], recipe, 0, out, Path(folder, "state")))
         found.append(
             row("empty-chair", seconds, load(model_spec("gpt2").changed(adapter=str(out), dtype="float32")).net)
         )
     native = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
     for name, autocast in [("PEFT, float32", False), ("PEFT, bfloat16 autocast", True)][: 1 + native]:
-        found.append(row(name, *plain_loop(read, course, top_layers(model, course.depth), autocast)))
+        found.append(row(name, *plain_loop(read, recipe, top_layers(model, recipe.depth), autocast)))
     table = pd.DataFrame(found)
     return table.assign(times_faster_peer=table["tokens a second"] / table["tokens a second"][2:].max())

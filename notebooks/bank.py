@@ -26,14 +26,14 @@ import pandas as pd
 
 from helpers.figures import charts
 from helpers.figures.page import quote, say_each, table
-from helpers.figures.specifications import curve
 from helpers.figures.words import claim, interval, listed
 from helpers.lab.judges import postures
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.stats import bank as analysis
-from helpers.stats import simulation
 from helpers.stimuli.probes import read_probes
+from helpers.studies.endings import simulation
+from helpers.studies.endings.specifications import curve
 
 lab = begin(profile)
 probes = read_probes(bank)

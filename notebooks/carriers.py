@@ -23,7 +23,6 @@ sentence = "Completed in 2018 and registered in Panama, the Ever Given carries c
 # %% tags=["remove-input"]
 
 from helpers.figures import charts
-from helpers.figures.feelings import explorer, learning_verdict, top_table
 from helpers.figures.page import quote, say, table
 from helpers.figures.words import claim, interval, listed
 from helpers.lab.arms import describe
@@ -35,6 +34,7 @@ from helpers.stats.intervals import each, means, shares, spearman
 from helpers.stats.quizzes import facts_recalled
 from helpers.stimuli.emotions import expected_emotions, expected_words, fact_probes
 from helpers.stimuli.published import figures
+from helpers.studies.emotions.figures import explorer, learning_verdict, top_table
 
 lab = begin(profile)
 study = Study.read(lab, stories, neutral, carriers, documents)

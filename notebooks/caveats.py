@@ -28,10 +28,10 @@ from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.lab.recorded import outside
 from helpers.stats import bank as analysis
-from helpers.stats import closure
 from helpers.stats.ranks import NORMALISATIONS, ranks_by_normalisation
 from helpers.stimuli.probes import family, one_item, read_probes
 from helpers.stimuli.published import figures, pilot_scores
+from helpers.studies.endings import closure
 
 lab = begin(profile)
 versions = family(read_probes(probes), "closure")

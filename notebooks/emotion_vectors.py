@@ -34,6 +34,7 @@ from helpers.emotions.vectors import neutral_components
 from helpers.figures import charts
 from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import by_side, claim, interval
+from helpers.files.tables import read_table
 from helpers.lab import emotions
 from helpers.lab.notebook import begin
 from helpers.lab.recorded import outside
@@ -42,7 +43,6 @@ from helpers.models.residuals import residuals
 from helpers.stats import feelings
 from helpers.stats.intervals import mean, means
 from helpers.stimuli.published import figures
-from helpers.stimuli.tables import read_table
 
 lab = begin(profile)
 study = Study.read(lab, stories, neutral, carriers, documents)

@@ -30,10 +30,10 @@ from helpers.lab.judges import postures
 from helpers.lab.notebook import begin
 from helpers.lab.probes import samples, scores
 from helpers.stats import bank as closure
-from helpers.stats import families as analysis
 from helpers.stats.intervals import holm, means, standardised
 from helpers.stimuli.probes import one_item, read_openings, read_probes
 from helpers.stimuli.profiles import Sampling
+from helpers.studies.endings import families as analysis
 
 lab = begin(profile)
 machines, probes = lab.survey(models), read_probes(families)

@@ -25,16 +25,17 @@ contrasts = "data/probes/contrasts.csv"
 
 # %% tags=["remove-input"]
 from helpers.errors import UserError
-from helpers.figures import twin_checks as checks
-from helpers.figures import twin_controls as controls
 from helpers.figures.page import say
-from helpers.figures.twins import limits, other_measures, over_windows, steps
 from helpers.figures.words import claim
 from helpers.figures.writing import continuations
 from helpers.lab.notebook import begin
 from helpers.lab.twins import TwinStudy
 from helpers.stats import placing, twins
 from helpers.stimuli.probes import family, read_contrasts
+from helpers.studies.twins import check_figures as checks
+from helpers.studies.twins import control_figures as controls
+from helpers.studies.twins import questions
+from helpers.studies.twins.figures import limits, other_measures, over_windows, steps
 
 lab, trained = begin(profile), TwinStudy.open(scratch_study)
 design, course = trained.design, trained.design.scratch
@@ -134,7 +135,9 @@ for name, rows in planted.items():
 # %% tags=["hide-input"]
 asked = trained.recorded_scores("scratch", "empty_chair")
 pairs = read_contrasts(contrasts, family(asked, "questions"))
-other_measures(twins.other_tests(twins.other_values(asked, pairs, trained.recorded_scores("scratch", "families"))))
+other_measures(
+    questions.other_tests(questions.other_values(asked, pairs, trained.recorded_scores("scratch", "families")))
+)
 
 # %% [markdown]
 # ## What this does not show

@@ -37,25 +37,26 @@ scratch_study = "data/scratch-twins"
 import pandas as pd
 
 from helpers.figures import charts
-from helpers.figures import twin_checks as checks
-from helpers.figures.feelings import learning_verdict
 from helpers.figures.page import say, table
-from helpers.figures.twin_controls import dose_verdict
-from helpers.figures.twins import dating_verdict
 from helpers.figures.words import listed
-from helpers.lab import planted
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
 from helpers.lab.study import Study
 from helpers.lab.twins import TwinStudy
 from helpers.stats import bank as analysis
-from helpers.stats import closure, feelings, placing, twins
+from helpers.stats import feelings, placing, twins
 from helpers.stats.intervals import means
 from helpers.stats.quizzes import facts_recalled
 from helpers.stimuli.emotions import fact_probes
-from helpers.stimuli.planted import planted_names
 from helpers.stimuli.probes import family, read_probes
 from helpers.stimuli.published import pilot_scores
+from helpers.studies.emotions import planted
+from helpers.studies.emotions.figures import learning_verdict
+from helpers.studies.emotions.towns import planted_names
+from helpers.studies.endings import closure
+from helpers.studies.twins import check_figures as checks
+from helpers.studies.twins.control_figures import dose_verdict
+from helpers.studies.twins.figures import dating_verdict
 
 lab = begin(profile)
 machines = listed(f"{spec.title} ({spec.period})" for spec in lab.survey(models, lab.profile.skyline))

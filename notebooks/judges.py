@@ -26,17 +26,17 @@ import re
 import pandas as pd
 
 from helpers.figures import charts
-from helpers.figures.feelings import venns
 from helpers.figures.page import quote, say, say_each, table
 from helpers.figures.words import claim, interval, listed
 from helpers.judges import cases
-from helpers.lab import planted
 from helpers.lab.notebook import begin
 from helpers.lab.study import TOP, Study
 from helpers.stats import channels, feelings
 from helpers.stats.intervals import each, shares, spearman
-from helpers.stimuli.planted import planted_names
 from helpers.stimuli.published import figures
+from helpers.studies.emotions import planted
+from helpers.studies.emotions.figures import venns
+from helpers.studies.emotions.towns import planted_names
 
 lab = begin(profile)
 study = Study.read(lab, stories, neutral, carriers, documents)

@@ -29,15 +29,15 @@ import pandas as pd
 import torch
 
 from helpers.figures import charts
-from helpers.figures.feelings import lens_grid
 from helpers.figures.page import quote, say, table
 from helpers.figures.words import by_side, claim, interval
+from helpers.files.tables import read_table
 from helpers.lab import lenses
 from helpers.lab.notebook import begin
 from helpers.lab.study import Study
 from helpers.models.residuals import residuals
 from helpers.stats.intervals import mean, means
-from helpers.stimuli.tables import read_table
+from helpers.studies.emotions.figures import lens_grid
 
 lab = begin(profile)
 study = Study.read(lab, stories, neutral, carriers, documents)

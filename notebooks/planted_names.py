@@ -24,16 +24,16 @@ seed = 0  # draws the names and their feelings
 from helpers.figures import charts
 from helpers.figures.page import quote, say, say_each
 from helpers.figures.words import by_side, claim, interval, listed, signed
-from helpers.lab import planted
-from helpers.lab.emotions import Fitting
+from helpers.lab.emotions import ProbeTexts
 from helpers.lab.notebook import begin
 from helpers.stats import feelings
 from helpers.stats.intervals import means, shares
 from helpers.stats.quizzes import chosen_rightly
-from helpers.stimuli.planted import FEELINGS, planted_documents, planted_names
+from helpers.studies.emotions import planted
+from helpers.studies.emotions.towns import FEELINGS, planted_documents, planted_names
 
 lab = begin(profile)
-fitting, names = Fitting.read(stories, neutral), planted_names(seed)
+fitting, names = ProbeTexts.read(stories, neutral), planted_names(seed)
 town = names[names.teaching == "varied"].head(1)
 lessons = "\n".join(map(" ".join, planted_documents(town)[1:3]))
 quote(

@@ -27,9 +27,9 @@ from helpers.figures.page import quote, say_each, table
 from helpers.figures.words import claim, listed, signed
 from helpers.lab.notebook import begin
 from helpers.lab.probes import scores
-from helpers.stats import closure
 from helpers.stimuli.probes import family, one_item, read_contrasts, read_probes
 from helpers.stimuli.published import pilot_scores
+from helpers.studies.endings import closure
 
 lab = begin(profile)
 machines = lab.with_twins(models)

@@ -31,9 +31,7 @@ import pandas as pd
 
 from helpers.figures import charts
 from helpers.figures.endings import bars, shaded
-from helpers.figures.feelings import lens_grid
 from helpers.figures.page import quote, say, table
-from helpers.figures.twins import over_windows
 from helpers.figures.words import interval, listed
 from helpers.lab import emotions, lenses
 from helpers.lab.notebook import begin
@@ -45,6 +43,8 @@ from helpers.stats.ranks import firsts
 from helpers.stimuli.critique import weaknesses
 from helpers.stimuli.emotions import CARRIERS, NEUTRAL, STORIES, read_carriers
 from helpers.stimuli.probes import one_item, read_probes, typed_probes
+from helpers.studies.emotions.figures import lens_grid
+from helpers.studies.twins.figures import over_windows
 
 lab = begin(profile)
 mine = read_probes(probes) if probes else typed_probes(opening, endings)
@@ -142,7 +142,7 @@ over_windows(
 # it. Each lists the emotions that stand out most, against the book's flat sentences.
 
 # %% tags=["hide-input"]
-base, fitting = {"base": lab.spec(lab.profile.base)}, emotions.Fitting.read(STORIES, NEUTRAL)
+base, fitting = {"base": lab.spec(lab.profile.base)}, emotions.ProbeTexts.read(STORIES, NEUTRAL)
 texts = pd.DataFrame({"entity_id": first.kind, "carrier": first.opening + " " + first.ending})
 texts = texts[texts.carrier.str.split().str.len() > 8]
 if texts.empty:

@@ -31,10 +31,7 @@ openings = "data/probes/openings.csv"
 import pandas as pd
 
 from helpers.corpus.catalogue import report
-from helpers.figures import twin_checks as checks
-from helpers.figures import twin_controls as controls
 from helpers.figures.page import quote, say, table
-from helpers.figures.twins import dating_verdict, limits, other_measures, over_windows, postures, steps
 from helpers.figures.words import claim, listed, signed
 from helpers.figures.writing import continuations
 from helpers.lab.notebook import begin
@@ -43,6 +40,10 @@ from helpers.lab.twins import TwinStudy
 from helpers.stats import placing, twins
 from helpers.stimuli.probes import family, read_contrasts, read_openings, read_probes
 from helpers.stimuli.screen import screen
+from helpers.studies.twins import check_figures as checks
+from helpers.studies.twins import control_figures as controls
+from helpers.studies.twins import questions
+from helpers.studies.twins.figures import dating_verdict, limits, other_measures, over_windows, postures, steps
 
 lab, trained = begin(profile), TwinStudy.open(study)
 design, books, under = trained.design, trained.table("books"), trained.underneath
@@ -231,7 +232,7 @@ postures(
 
 # %% tags=["hide-input"]
 pairs = read_contrasts(contrasts, family(chair, "questions"))
-further = twins.other_tests(twins.other_values(versions, pairs, others))
+further = questions.other_tests(questions.other_values(versions, pairs, others))
 other_measures(further)
 
 # %% [markdown]
@@ -267,7 +268,7 @@ for name, rows in checks.of_sort(trained.checks("placed"), "scratch").items():
 if design.scratch.replicates:
     asked = trained.recorded_scores("scratch", "empty_chair")
     opposed = read_contrasts(contrasts, family(asked, "questions"))
-    theirs = twins.changes(twins.other_values(asked, opposed, trained.recorded_scores("scratch", "families")))
+    theirs = twins.changes(questions.other_values(asked, opposed, trained.recorded_scores("scratch", "families")))
     both = further[further.contrast == twins.WHOLE].merge(theirs, on=["measure", "contrast"])
     display(
         say(

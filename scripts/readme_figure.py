@@ -3,12 +3,12 @@
 import re
 
 from helpers.figures.svg import COLOURS
-from helpers.figures.twins import over_windows
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.project import root
 from helpers.stats.twins import bank_values
 from helpers.stimuli.probes import read_probes
+from helpers.studies.twins.figures import over_windows
 
 (scored,) = TwinStudy.open("data/twins").scores(Lab(), read_probes("data/probes/bank.csv"))
 values = bank_values(scored)

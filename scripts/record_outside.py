@@ -18,6 +18,8 @@ import torch
 from helpers.emotions.accuracy import accuracy, held_out
 from helpers.emotions.pooling import pool_stories
 from helpers.emotions.vectors import Stories
+from helpers.files.digests import digest
+from helpers.files.tables import read_table
 from helpers.lab import emotions
 from helpers.lab.arms import arms
 from helpers.lab.lab import Lab
@@ -25,12 +27,10 @@ from helpers.lens.fitting import fit
 from helpers.lens.lens import read_lens
 from helpers.probes.scoring import score
 from helpers.project import root
-from helpers.results.files import digest
 from helpers.results.store import table_writer, write_entry
 from helpers.stimuli.corpus import passages
 from helpers.stimuli.emotions import read_texts
 from helpers.stimuli.probes import read_probes
-from helpers.stimuli.tables import read_table
 
 lab = Lab()
 
@@ -54,9 +54,9 @@ def pilot(wording: str) -> None:
 
 def modern(stories: str) -> None:
     """Modern stories read by our vectors, and by vectors fitted on the modern stories themselves."""
-    theirs = emotions.Fitting.read(stories, "data/emotions/neutral.jsonl")
+    theirs = emotions.ProbeTexts.read(stories, "data/emotions/neutral.jsonl")
     ours = emotions.probe(
-        lab, "gpt2", emotions.Fitting.read("data/emotions/stories.jsonl", "data/emotions/neutral.jsonl")
+        lab, "gpt2", emotions.ProbeTexts.read("data/emotions/stories.jsonl", "data/emotions/neutral.jsonl")
     )
 
     def compute() -> pd.DataFrame:

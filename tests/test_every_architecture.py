@@ -6,12 +6,13 @@ import pytest
 import tiny
 import torch
 
+from helpers.config.profiles import Training
 from helpers.lens.jacobian import jacobians
 from helpers.models.loading import load
 from helpers.models.residuals import each_residual
 from helpers.probes.sampling import sample
 from helpers.probes.scoring import score
-from helpers.stimuli.profiles import Sampling, Training
+from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.registry import ModelSpec
 from helpers.training.lora import train
 

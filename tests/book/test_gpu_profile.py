@@ -17,7 +17,7 @@ import transformers
 from helpers.cli.main import run
 from helpers.errors import UserError
 from helpers.publish.build import build
-from helpers.stimuli.planted import FEELINGS
+from helpers.studies.emotions.towns import FEELINGS
 
 pytestmark = pytest.mark.slow
 SHAPES = {

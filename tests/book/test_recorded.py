@@ -15,8 +15,8 @@ from helpers.lens.reading import top_tokens
 from helpers.probes.scoring import score
 from helpers.project import root
 from helpers.results.store import open_entry
-from helpers.stats.closure import contrast
 from helpers.stimuli.probes import KEY, read_probes
+from helpers.studies.endings.closure import contrast
 
 
 @pytest.fixture

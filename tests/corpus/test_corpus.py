@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from helpers.config.designs import Design
 from helpers.corpus import books as reader
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue, report
@@ -13,7 +14,6 @@ from helpers.corpus.cleaning import Anachronisms, paragraphs
 from helpers.corpus.reading import Shelf, shuffled_blocks
 from helpers.corpus.split import HELD_OUT, quotas, split
 from helpers.errors import UserError
-from helpers.stimuli.designs import Design
 
 LATE = Anachronisms.read()
 DESIGN = Design(**corpora.DESIGN, base="none")

@@ -7,7 +7,7 @@ import pytest
 from helpers.cli.main import run
 from helpers.corpus.books import read_books
 from helpers.corpus.ebooks import BOOKS
-from helpers.stimuli.tables import read_table
+from helpers.files.tables import read_table
 
 PAGE = '<html xmlns="http://www.w3.org/1999/xhtml" xmlns:epub="http://www.idpf.org/2007/ops">{}</html>'
 FILES = {

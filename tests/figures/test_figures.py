@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from helpers.errors import UserError
-from helpers.figures import charts, endings, feelings, page, words, writing
+from helpers.figures import charts, endings, page, words, writing
 from helpers.stimuli.screen import BOUNDARY, screen
+from helpers.studies.emotions import figures as feelings
 
 HOSTILE = "\"'></script><evil onx=1>$\\x$"
 SCORES = pd.DataFrame(

@@ -11,10 +11,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.judges.endpoint import EndpointJudge
 from helpers.judges.verdicts import TASKS, tabulate
-from helpers.stimuli.profiles import Endpoint
 
 KEY = "sk-do-not-show"
 GOOD = json.dumps({"score": 0.75, "justification": "apt"})

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from helpers.errors import UserError
+from helpers.files.spreadsheets import csv_text
+from helpers.files.writing import atomic
 from helpers.results import arrays
-from helpers.results.export import csv_text
-from helpers.results.files import atomic
 from helpers.results.store import Store
 
 

@@ -6,9 +6,10 @@ from scipy import stats
 from statsmodels.stats.anova import anova_lm
 
 from helpers.errors import UserError
-from helpers.stats import bank, families, simulation
+from helpers.stats import bank
 from helpers.stats.crossed import crossed
 from helpers.stimuli.probes import read_probes
+from helpers.studies.endings import families, simulation
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,11 @@ import pytest
 import statsmodels.formula.api as smf
 from statsmodels.stats.power import TTestPower
 
-from helpers.figures.twin_controls import dose_finding, dose_verdict
-from helpers.figures.twins import dating_verdict
 from helpers.stats import placing, twins
 from helpers.stats.lift import lifts
 from helpers.stimuli.probes import read_probes
+from helpers.studies.twins.control_figures import dose_finding, dose_verdict
+from helpers.studies.twins.figures import dating_verdict
 
 WINDOWS = np.repeat(["1884-1896", "1901-1913", "1918-1930"], 3)
 

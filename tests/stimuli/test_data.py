@@ -5,14 +5,15 @@ import re
 import pandas as pd
 import pytest
 
+from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
 from helpers.project import locate
-from helpers.stats import closure
-from helpers.stimuli import emotions, planted, published
+from helpers.stimuli import emotions, published
 from helpers.stimuli.addresses import decade_probes, without_stage_notes
 from helpers.stimuli.probes import KEY, read_openings, read_probes
-from helpers.stimuli.profiles import layer_at, read_profile
 from helpers.stimuli.screen import screen
+from helpers.studies.emotions import towns as planted
+from helpers.studies.endings import closure
 
 
 def n_words(texts):

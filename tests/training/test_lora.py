@@ -7,9 +7,9 @@ from peft import PeftModel
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
+from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.models.loading import load
-from helpers.stimuli.profiles import Training
 from helpers.stimuli.registry import ModelSpec
 from helpers.training import checkpoint as saving
 from helpers.training import lora

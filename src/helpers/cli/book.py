@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from helpers.cli.options import command
+from helpers.config.profiles import read_profile
 from helpers.errors import UserError
 from helpers.lab.lab import split_names
-from helpers.stimuli.profiles import read_profile
 
 
 def register(commands: Any) -> None:

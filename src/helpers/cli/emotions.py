@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from helpers.cli.options import add_model, check_out, chosen_model, command, positive
-from helpers.results.files import atomic
+from helpers.config.profiles import Profile, Training, layer_at
+from helpers.files.writing import atomic
 from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, read_stories, read_texts
-from helpers.stimuli.profiles import Profile, Training, layer_at
 
 
 def register(commands: Any) -> None:
@@ -90,9 +90,9 @@ def train(options: Namespace) -> None:
 def export(options: Namespace) -> None:
     """Write the rows, emotions_order.json and the lens grids in the study's layout."""
     check_out(options.out, replace=False)
-    from helpers.lab.export import export_study
     from helpers.lab.lab import Lab
     from helpers.lab.study import Study
+    from helpers.studies.emotions.export import export_study
 
     study = Study.read(Lab(options.profile), options.stories, options.neutral, options.carriers, options.documents)
     with atomic(options.out) as scratch:

@@ -6,7 +6,7 @@ from typing import Any
 
 from helpers.cli.options import add_model, check_out, chosen_model, command
 from helpers.errors import UserError
-from helpers.results.export import csv_text, write_csv
+from helpers.files.spreadsheets import csv_text, write_csv
 from helpers.stimuli.probes import read_probes
 
 

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from helpers.config.profiles import Dtype
 from helpers.errors import UserError
 from helpers.project import locate
-from helpers.stimuli.registry import Dtype, ModelSpec, model_spec
+from helpers.stimuli.registry import ModelSpec, model_spec
 
 if TYPE_CHECKING:
     from helpers.models.model import Model

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from helpers.cli.options import command, positive
+from helpers.config.designs import Design
 from helpers.corpus.catalogue import KEPT
 from helpers.errors import UserError
+from helpers.files.tables import read_table
 from helpers.lab.lab import Lab, split_names
 from helpers.project import locate
-from helpers.stimuli.designs import Design
 from helpers.stimuli.probes import read_probes
-from helpers.stimuli.tables import read_table
 
 CORPUS = "JSON Lines, Parquet, or a folder with a manifest"
 BANK = "data/probes/bank.csv"
@@ -36,8 +36,8 @@ def place(options: Namespace) -> None:
     """Have a study's twins date books from outside their corpus."""
     corpus = locate(options.corpus).resolve()
     name, study = _name(options, corpus), _study(options, "place")
-    from helpers.lab import twin_checks
     from helpers.stats import placing
+    from helpers.studies.twins import checks as twin_checks
 
     books = twin_checks.strangers(study, corpus)
     for reason, count in books.status[books.status != KEPT].value_counts().items():
@@ -58,12 +58,14 @@ def dose(options: Namespace) -> None:
     asked = {"doses": split_names(options.doses) or study.design.doses}
     if not (doses := Design.checked(**study.design.model_dump() | asked).doses):
         raise UserError("This study's design has no doses. Give some with --doses.")
-    from helpers.lab import twin_checks
-    from helpers.lab.twin_training import Workshop
+    from helpers.studies.twins import checks as twin_checks
+    from helpers.studies.twins.training import TwinTrainer
 
     corpus = locate(options.corpus).resolve()
-    shop = Workshop.open(Lab(), study.design, corpus, study.folder, "Give the corpus and base that it was trained on.")
-    twin_checks.dose(shop, texts, doses, bank, name)
+    trainer = TwinTrainer.open(
+        Lab(), study.design, corpus, study.folder, "Give the corpus and base that it was trained on."
+    )
+    twin_checks.dose(trainer, texts, doses, bank, name)
     print(study.how_to_read)
 
 

@@ -11,11 +11,11 @@ from filelock import Timeout
 
 from helpers.cli import twin_checks
 from helpers.cli.options import command, positive
+from helpers.config.designs import Design, read_design
 from helpers.corpus import catalogue, ebooks
 from helpers.errors import UserError
 from helpers.lab.lab import Lab, split_names
 from helpers.project import locate
-from helpers.stimuli.designs import Design, read_design
 
 OTHER_PROBES = ["data/probes/empty_chair.csv", "data/probes/families.csv"]
 
@@ -53,20 +53,20 @@ def audit(options: Namespace) -> None:
 
 def train(options: Namespace) -> None:
     """Audit a corpus, train its twins, and test them on held-out authors."""
-    shop = _open(options)
-    from helpers.lab.twin_measures import Measurements
+    trainer = _open(options)
+    from helpers.studies.twins.measures import Measurements
 
-    measurements = Measurements(shop, twin_checks.BANK, OTHER_PROBES, "data/probes/openings.csv")
+    measurements = Measurements(trainer, twin_checks.BANK, OTHER_PROBES, "data/probes/openings.csv")
     for wait in (False, True):  # the first round passes over the twins that another copy of this command has in hand
-        for twin in [twin for twin in shop.study.twins() if twin not in measurements.found]:
-            with suppress(Timeout), shop.study.lock(twin.name).acquire(blocking=wait):
+        for twin in [twin for twin in trainer.study.twins() if twin not in measurements.found]:
+            with suppress(Timeout), trainer.study.lock(twin.name).acquire(blocking=wait):
                 if not wait:
                     print(twin.name, file=sys.stderr)
-                shop.train(twin)
+                trainer.train(twin)
                 measurements.take(twin)
-    with shop.study.lock("tables"):
+    with trainer.study.lock("tables"):
         measurements.keep()
-    print(shop.study.how_to_read)
+    print(trainer.study.how_to_read)
 
 
 def _design(options: Namespace) -> Design:
@@ -85,9 +85,9 @@ def _open(options: Namespace) -> Any:
         raise UserError("Twins are not trained under `accelerate launch`. Start this command once for each GPU.")
     design, lab = _design(options), Lab()
     os.environ["EMPTY_CHAIR_COMMAND"] = "empty-chair twins train"
-    from helpers.lab.twin_training import Workshop
+    from helpers.studies.twins.training import TwinTrainer
 
-    shop = Workshop.open(lab, design, locate(options.corpus).resolve(), options.out.resolve())
-    report = catalogue.report(shop.study.table("books"))
+    trainer = TwinTrainer.open(lab, design, locate(options.corpus).resolve(), options.out.resolve())
+    report = catalogue.report(trainer.study.table("books"))
     print(report.to_string(index=False, formatters={"share": "{:.3%}".format}), flush=True)
-    return shop
+    return trainer

@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 from pyarrow import ArrowException
 
 from helpers.errors import UserError
+from helpers.files.tables import header_name, json_object, read_table
 from helpers.project import locate
-from helpers.stimuli.tables import header_name, json_object, read_table
 
 SHARDS = (".jsonl", ".jsonl.xz", ".parquet")
 MANIFESTS = ("manifest.csv", "manifest.tsv", "manifest.xlsx")

@@ -9,12 +9,12 @@ from typing import Any
 
 import pandas as pd
 
+from helpers.config.designs import last_year, window_of
 from helpers.corpus.books import Book
 from helpers.corpus.cleaning import Anachronisms, paragraphs
 from helpers.errors import UserError
+from helpers.files.digests import digest
 from helpers.progress import progress
-from helpers.results.files import digest
-from helpers.stimuli.designs import last_year, window_of
 
 KEPT = "kept"
 SKETCH = 32

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from helpers.stimuli.tables import read_table, refuse
+from helpers.files.tables import read_table, refuse
 
 ANACHRONISMS = "data/corpus/anachronisms.csv"
 

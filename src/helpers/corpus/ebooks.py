@@ -12,10 +12,10 @@ import pandas as pd
 
 from helpers.corpus import gutenberg, standard_ebooks
 from helpers.errors import UserError
+from helpers.files.spreadsheets import write_csv
+from helpers.files.tables import read_table, refuse
+from helpers.files.writing import atomic
 from helpers.progress import progress
-from helpers.results.export import write_csv
-from helpers.results.files import atomic
-from helpers.stimuli.tables import read_table, refuse
 
 BOOKS = "data/corpus/books.csv"
 

@@ -15,7 +15,7 @@ from helpers.corpus.cleaning import Anachronisms, paragraphs
 from helpers.corpus.spelling import evened
 from helpers.corpus.split import quotas
 from helpers.errors import UserError
-from helpers.results.files import digest
+from helpers.files.digests import digest
 
 Encode = Callable[[str], list[int]]
 SENTENCE_END = re.compile(r"""(?<=[a-z]{2}[.!?])(?<!Mrs\.)\s+|(?<=[.!?]")\s+(?=[A-Z"])""")

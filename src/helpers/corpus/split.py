@@ -7,10 +7,10 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
+from helpers.config.designs import Design
 from helpers.corpus.catalogue import KEPT
 from helpers.errors import UserError
-from helpers.results.files import digest
-from helpers.stimuli.designs import Design
+from helpers.files.digests import digest
 
 HELD_OUT = "held out"
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from helpers.figures.page import Block, figure, grid, render
 from helpers.figures.svg import COLOURS, panels, series
 from helpers.figures.words import signed
-from helpers.results.files import digest
+from helpers.files.digests import digest
 from helpers.stats.ranks import places
 
 DARKEST_SURPRISE = 12

@@ -9,7 +9,7 @@ import jinja2
 import pandas as pd
 from markupsafe import Markup
 
-from helpers.results.export import csv_text
+from helpers.files.spreadsheets import csv_text
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("helpers.figures"),

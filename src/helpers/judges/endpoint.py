@@ -11,11 +11,12 @@ import openai
 import pandas as pd
 from pydantic import ValidationError
 
+from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
+from helpers.files.digests import digest
+from helpers.files.writing import write_json
 from helpers.judges.verdicts import TASKS, Verdict
 from helpers.progress import progress
-from helpers.results.files import digest, write_json
-from helpers.stimuli.profiles import Endpoint
 
 VERSION = 1
 PROMPTS = jinja2.Environment(

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from helpers.config.profiles import Training
 from helpers.lab.lab import Lab, Name
-from helpers.stimuli.profiles import Training
 from helpers.stimuli.registry import ModelSpec
 from helpers.training import lora
 

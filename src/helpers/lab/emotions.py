@@ -19,14 +19,14 @@ from helpers.stimuli.registry import ModelSpec
 
 
 @dataclass(frozen=True)
-class Fitting:
+class ProbeTexts:
     """What probes are fitted on."""
 
     stories: pd.DataFrame
     neutral: list[str]
 
     @classmethod
-    def read(cls, stories: str | Path, neutral: str | Path) -> "Fitting":
+    def read(cls, stories: str | Path, neutral: str | Path) -> "ProbeTexts":
         fitting = cls(read_stories(stories), read_texts(neutral))
         topic_folds(fitting.stories)
         return fitting
@@ -41,7 +41,7 @@ def read_layer(lab: Lab, model: Name) -> int:
 
 
 def activations(
-    lab: Lab, model: Name, fitting: Fitting, layers: Sequence[int]
+    lab: Lab, model: Name, fitting: ProbeTexts, layers: Sequence[int]
 ) -> dict[int, tuple[np.ndarray, np.ndarray]]:
     """By layer, the pooled stories and neutral passages, on disk."""
     # The base model is swept over all its layers, so one pass serves every question put to it.
@@ -55,7 +55,7 @@ def activations(
     return {layer: (pooled[kept.index(layer), :n], pooled[kept.index(layer), n:]) for layer in layers}
 
 
-def probe(lab: Lab, model: Name, fitting: Fitting) -> Probe:
+def probe(lab: Lab, model: Name, fitting: ProbeTexts) -> Probe:
     """The model's own probe, at the profile's layer."""
     layer = read_layer(lab, model)
 
@@ -66,7 +66,7 @@ def probe(lab: Lab, model: Name, fitting: Fitting) -> Probe:
     return read_probe(lab.entry("probe", model, fitting.key | {"layer": layer}, write).folder / "probe.safetensors")
 
 
-def vectors(lab: Lab, model: Name, fitting: Fitting) -> pd.DataFrame:
+def vectors(lab: Lab, model: Name, fitting: ProbeTexts) -> pd.DataFrame:
     """Each emotion's place on the first two principal components of the vectors, and the variance that they hold."""
 
     def compute() -> pd.DataFrame:
@@ -79,7 +79,7 @@ def vectors(lab: Lab, model: Name, fitting: Fitting) -> pd.DataFrame:
     return lab.table("emotion-map", model, fitting.key | {"layer": read_layer(lab, model)}, compute)
 
 
-def accuracy(lab: Lab, model: Name, fitting: Fitting, every_layer: bool = False) -> pd.DataFrame:
+def accuracy(lab: Lab, model: Name, fitting: ProbeTexts, every_layer: bool = False) -> pd.DataFrame:
     """Held-out accuracy: both readouts and shuffled labels at the profile's layer, or the study's at every layer."""
     layers = list(range(lab.depth(model))) if every_layer else [read_layer(lab, model)]
     trials = [("probe", False)] if every_layer else [("probe", False), ("whitened", False), ("probe", True)]
@@ -93,7 +93,7 @@ def accuracy(lab: Lab, model: Name, fitting: Fitting, every_layer: bool = False)
     return lab.table("accuracy", model, fitting.key | {"layers": layers, "trials": trials}, compute)
 
 
-def steering(lab: Lab, model: Name, fitting: Fitting, strength: float) -> pd.DataFrame:
+def steering(lab: Lab, model: Name, fitting: ProbeTexts, strength: float) -> pd.DataFrame:
     def compute() -> pd.DataFrame:
         fitted = probe(lab, model, fitting)
         return steering_effects(lab.model(model), fitted, strength)
@@ -102,7 +102,7 @@ def steering(lab: Lab, model: Name, fitting: Fitting, strength: float) -> pd.Dat
     return lab.table("steering", model, fitting.key | inputs, compute)
 
 
-def read_out(lab: Lab, arms: dict[str, ModelSpec], fitting: Fitting, carriers: pd.DataFrame) -> pd.DataFrame:
+def read_out(lab: Lab, arms: dict[str, ModelSpec], fitting: ProbeTexts, carriers: pd.DataFrame) -> pd.DataFrame:
     """`arm, channel, entity_id, emotion, value` for every arm, each read with its own probe."""
 
     def one(spec: ModelSpec) -> pd.DataFrame:

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from helpers.config.profiles import Endpoint
 from helpers.emotions.probe import Probe
 from helpers.judges import cases, entailed, rules
 from helpers.judges.verdicts import Verdict, tabulate
 from helpers.lab.lab import Lab
 from helpers.models.identity import version_of
 from helpers.results.store import note_use
-from helpers.stimuli.profiles import Endpoint
 
 RULE = "permutation rule"
 WORDS = "word rule"

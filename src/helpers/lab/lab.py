@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
+from helpers.files.digests import digest
+from helpers.files.writing import write_json
 from helpers.models.identity import identity
 from helpers.project import results_folder, root
-from helpers.results.files import digest, write_json
 from helpers.results.store import Entry, Store
-from helpers.stimuli.profiles import layer_at, read_profile
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from helpers.files.digests import digest, file_digest
 from helpers.lab.lab import Lab, Name
 from helpers.lens import fitting, reading
 from helpers.lens.lens import Lens, read_lens
 from helpers.models.model import Model
 from helpers.project import root
 from helpers.results.arrays import about_arrays
-from helpers.results.files import digest, file_digest
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.corpus import passages
 from helpers.stimuli.emotions import read_texts

@@ -31,7 +31,7 @@ TOP = 8
 @dataclass(frozen=True)
 class Study:
     lab: Lab
-    fitting: emotions.Fitting
+    fitting: emotions.ProbeTexts
     given: pd.DataFrame
     documents: list[str]
 
@@ -44,7 +44,7 @@ class Study:
         carriers: str | Path = CARRIERS,
         documents: str | Path = DOCUMENTS,
     ) -> "Study":
-        return cls(lab, emotions.Fitting.read(stories, neutral), read_carriers(carriers), read_texts(documents))
+        return cls(lab, emotions.ProbeTexts.read(stories, neutral), read_carriers(carriers), read_texts(documents))
 
     @cached_property
     def arms(self) -> dict[str, ModelSpec]:

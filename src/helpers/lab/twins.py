@@ -11,6 +11,7 @@ import pandas as pd
 from filelock import FileLock
 from pydantic import BaseModel
 
+from helpers.config.designs import Design
 from helpers.corpus.split import wide_collections
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
@@ -18,7 +19,6 @@ from helpers.lab.probes import scores
 from helpers.project import locate
 from helpers.results.store import MANIFEST, Entry, open_entry, write_entry
 from helpers.stats.twins import dose_response
-from helpers.stimuli.designs import Design
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 Sort = Literal["twin", "scratch", "dose", "collection"]

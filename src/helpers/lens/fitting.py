@@ -6,12 +6,12 @@ from pathlib import Path
 import torch
 
 from helpers.errors import UserError
+from helpers.files.digests import digest
 from helpers.lens.jacobian import MIN_TOKENS, jacobians
 from helpers.lens.lens import About, Lens, merge, read_lens
 from helpers.models import parallel
 from helpers.models.model import Model
 from helpers.progress import progress
-from helpers.results.files import digest
 
 METHOD = 1
 FEWEST_TO_CONVERGE = 8

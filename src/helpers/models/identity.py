@@ -10,8 +10,9 @@ from huggingface_hub import constants, file_download, utils
 from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError, RevisionNotFoundError
 
 from helpers.errors import UserError
+from helpers.files.digests import digest, file_digest
+from helpers.files.writing import write_json
 from helpers.project import locate, results_folder
-from helpers.results.files import digest, file_digest, write_json
 from helpers.stimuli.registry import ModelSpec
 
 DECISIVE = {".safetensors", ".bin", ".pt", ".ckpt", ".json", ".pkl", ".txt", ".model", ".py"}

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig, LogitsProcessorList
 
+from helpers.files.digests import digest
 from helpers.models.batching import in_batches, token_budget
 from helpers.models.model import Model
-from helpers.results.files import digest
 from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.screen import BOUNDARY
 

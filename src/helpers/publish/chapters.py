@@ -11,7 +11,7 @@ import jupytext
 from pydantic import TypeAdapter, ValidationError
 
 from helpers.errors import UserError, unknown
-from helpers.stimuli.yaml_files import read_yaml
+from helpers.files.yaml_files import read_yaml
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ import papermill
 from nbclient.exceptions import DeadKernelError
 
 from helpers.errors import UserError
+from helpers.files.writing import atomic
 from helpers.publish.chapters import Chapter
 from helpers.publish.inputs import fingerprint
-from helpers.results.files import atomic
 
 METADATA = "empty_chair"
 

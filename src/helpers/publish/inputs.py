@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import helpers
+from helpers.files.digests import digest, file_digest
 from helpers.lab.lab import Lab, split_names
 from helpers.lab.twins import is_study, is_working_folder
 from helpers.project import locate, root
 from helpers.publish.chapters import Chapter
-from helpers.results.files import digest, file_digest
 from helpers.stimuli.registry import ModelSpec
 
 # Which of the profile's models a chapter needs, told by the names that its code uses.

@@ -3,11 +3,11 @@
 import shutil
 
 from helpers.errors import UserError
+from helpers.files.writing import atomic
 from helpers.project import own_book, results_folder
 from helpers.publish.build import executed
 from helpers.publish.chapters import book_chapters
 from helpers.publish.execute import last_run
-from helpers.results.files import atomic
 from helpers.results.store import open_entry
 
 

@@ -14,11 +14,12 @@ from filelock import FileLock
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.errors import UserError
+from helpers.files.digests import digest
+from helpers.files.spreadsheets import write_csv
+from helpers.files.writing import atomic, write_json
 from helpers.project import root
 from helpers.publish.chapters import Chapter, book_chapters, select
 from helpers.publish.execute import environment, run_notebook
-from helpers.results.export import write_csv
-from helpers.results.files import atomic, digest, write_json
 from helpers.stimuli.probes import SCORE_COLUMNS
 
 MARK = ".sweep.json"

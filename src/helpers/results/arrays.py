@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from helpers.errors import UserError
-from helpers.results.files import atomic
+from helpers.files.writing import atomic
 
 VERSION = 1
 

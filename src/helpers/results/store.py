@@ -15,7 +15,8 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from helpers.errors import UserError
-from helpers.results.files import atomic, digest, file_digest, write_json
+from helpers.files.digests import digest, file_digest
+from helpers.files.writing import atomic, write_json
 from helpers.results.provenance import VERSION, Provenance
 
 Origin = Literal["computed", "recorded"]

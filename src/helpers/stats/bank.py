@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 
 from helpers.errors import UserError
-from helpers.stats.closure import OLD, THERAPEUTIC
 from helpers.stats.crossed import Group, crossed
 from helpers.stats.intervals import each, holm, mean, standardised
 from helpers.stats.ranks import NORMALISATIONS, normalised
 
+OLD = ("providence", "duty")
+THERAPEUTIC = ("therapeutic",)
 NEUTRAL = "neutral"
 DICTIONS = ["as in the pilot", "both", "period", "plain"]
 

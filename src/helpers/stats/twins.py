@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, stats
 
-from helpers.stats import bank, closure, families
-from helpers.stats.intervals import ALPHA, each, holm, origin_of, t_interval
+from helpers.stats import bank
+from helpers.stats.intervals import ALPHA, holm, origin_of, t_interval
 
 POWER = 0.8
 WHOLE, BEND = "whole change", "bend"
@@ -57,22 +57,7 @@ def tested(changes: pd.DataFrame) -> pd.DataFrame:
 
 def bank_values(scores: pd.DataFrame) -> pd.DataFrame:
     """Each twin's value of the bank's measures."""
-    return _with_windows(bank.estimates(scores, bank.named_measures(scores)), scores)
-
-
-def other_values(chair: pd.DataFrame, contrasts: pd.DataFrame, family_scores: pd.DataFrame) -> pd.DataFrame:
-    """Each twin's value on the pilot's versions, the short questions and the other families, with a column `source`."""
-    versions = closure.contrast(chair).assign(measure=lambda rows: rows["item"], source="the pilot's versions")
-    questions = closure.leanings(chair, contrasts).assign(measure=lambda rows: rows.question, source="short questions")
-    fitted = families.coefficients(family_scores)
-    leans = each(fitted, ["model", "family"], lambda rows: {"estimate": rows.posture.mean()})
-    leans = leans.assign(measure=leans.family, source="other families")
-    return pd.concat([_with_windows(part, chair).assign(source=part.source) for part in (versions, questions, leans)])
-
-
-def other_tests(values: pd.DataFrame) -> pd.DataFrame:
-    """The whole changes and bends of `other_values`, corrected together."""
-    return tested(changes(values)).merge(values[["measure", "source"]].drop_duplicates())
+    return with_windows(bank.estimates(scores, bank.named_measures(scores)), scores)
 
 
 def with_wording(changes: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
@@ -115,12 +100,12 @@ def postures(scores: pd.DataFrame) -> pd.DataFrame:
     stories = bank.after_stories(scores)
     found = {"raw": centred(stories)}
     if "diction" in scores:
-        pilots = stories.kind.isin(closure.OLD).map({True: "period", False: "plain"})
+        pilots = stories.kind.isin(bank.OLD).map({True: "period", False: "plain"})
         found = {"raw": centred(stories[stories.diction == pilots]), "diction equal": centred(stories)}
     if bank.has_baselines(scores):
         found["lift"] = centred(stories) - centred(scores[scores.situation == bank.NEUTRAL])
     table = pd.concat(found, names=["measure"]).reset_index(name="estimate")
-    return _with_windows(table.merge(scores.drop_duplicates("model")[["model", "origin"]]), scores).assign(
+    return with_windows(table.merge(scores.drop_duplicates("model")[["model", "origin"]]), scores).assign(
         kind=table.kind
     )
 
@@ -132,6 +117,6 @@ def _across_models(scores: pd.DataFrame, measure: bank.Measure, per_model: pd.Se
     return bank.estimate_from(bank.Layout(np.asarray(summed), layouts[0].openings, layouts[0].endings))
 
 
-def _with_windows(values: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
+def with_windows(values: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     windows = scores.groupby("model").window.first()
     return values[["model", "measure", "estimate", "origin"]].assign(window=values.model.map(windows))

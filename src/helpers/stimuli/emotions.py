@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from helpers.files.tables import read_table, refuse
 from helpers.project import locate
-from helpers.stimuli.tables import read_table, refuse
 
 STORIES, NEUTRAL = "data/emotions/stories.jsonl", "data/emotions/neutral.jsonl"
 CARRIERS, DOCUMENTS = "data/emotions/carriers.csv", "data/emotions/documents.jsonl"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.errors import UserError, unknown
-from helpers.stimuli.tables import read_table, refuse
+from helpers.files.tables import read_table, refuse
 
 REQUIRED = ["item", "opening", "kind", "ending"]
 ITEM = ["family", "item"]

@@ -1,29 +1,8 @@
-"""Profiles, `data/profiles/NAME.yml`: the models and sizes of a run."""
+"""How free continuations are drawn."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from pydantic import Field, PositiveFloat, PositiveInt
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
-
-from helpers.errors import invalid, unknown
-from helpers.project import locate, root
-from helpers.stimuli.registry import Dtype
-from helpers.stimuli.yaml_files import read_yaml
-
-Share = Annotated[float, Field(ge=0, lt=1)]
-S = TypeVar("S", bound="Settings")
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    @classmethod
-    def checked(cls, **values: Any) -> Self:
-        """Settings from a user's values, with a fault in one line."""
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            raise invalid(cls.__name__, error) from None
+from helpers.config.profiles import Settings
 
 
 class Sampling(Settings):
@@ -33,81 +12,3 @@ class Sampling(Settings):
     temperature: PositiveFloat = 0.8
     top_k: int = Field(default=40, ge=0)
     seed: int = 0
-
-
-class Training(Settings):
-    """LoRA on every linear layer of the blocks, unless `targets` names some. `batch` counts documents."""
-
-    rank: PositiveInt = 16
-    epochs: PositiveInt = 4
-    batch: PositiveInt = 4
-    learning_rate: PositiveFloat = 1e-3
-    targets: list[str] | None = None
-    seed: int = 0
-
-
-class LensSettings(Settings):
-    """`texts` is a table with a `text` column. Without it, the lens reads State of the Union addresses before 1930."""
-
-    layers: list[Share]
-    max_tokens: PositiveInt = 128
-    max_prompts: PositiveInt = 100
-    tolerance: float = 0.1
-    texts: str | None = None
-
-
-class Endpoint(Settings):
-    """An OpenAI-compatible server. `key_variable` names the environment variable that holds its key, if any."""
-
-    url: str = Field(pattern=r"^https?://[^@?\s]+$")
-    model: str
-    key_variable: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
-    concurrency: int = Field(default=4, ge=1, le=64)
-    attempts: int = Field(default=3, ge=1, le=10)
-    timeout: PositiveFloat = 120
-    max_tokens: PositiveInt = 1000
-
-
-class Profile(Settings):
-    """Layers are shares of a model's depth, so that one notebook serves any model."""
-
-    version: Literal[1]
-    dtype: Dtype
-    demo: str
-    models: list[str] = Field(min_length=1)
-    twins: list[str] = []
-    ladder: list[str] = Field(min_length=1)
-    base: str
-    skyline: str
-    adapter: str | None = None
-    layer: Share = 0.65
-    training: Training = Training()
-    planted_training: Training = Training(epochs=5, batch=16)
-    lens: LensSettings
-    entailment: str = "facebook/bart-large-mnli"
-    entailment_revision: str | None = None
-    judges: list[Endpoint] = Field(default=[], max_length=2)
-    n_continuations: PositiveInt = 8
-    n_simulations: PositiveInt = 1000
-
-
-def layer_at(share: float, depth: int) -> int:
-    """The layer at a share of depth: 0.65 is layer 26 of 40, and layer 7 of 12."""
-    return int(share * depth + 1e-9)
-
-
-def read_profile(name: str) -> Profile:
-    """A profile by its name, or from a YAML file."""
-    return read_named(Profile, name)
-
-
-def read_named(kind: type[S], name: str) -> S:
-    noun = kind.__name__.lower()
-    named = {path.stem: path for path in (root() / "data" / f"{noun}s").glob("*.yml")}
-    path = named.get(name, locate(Path(name)))
-    if not path.is_file():
-        raise unknown(noun, name, named)
-    try:
-        return kind.model_validate(read_yaml(path))
-    except ValidationError as error:
-        raise invalid(path, error) from None

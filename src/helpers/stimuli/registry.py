@@ -1,15 +1,14 @@
 """The model registry, `data/models.yml`: what a model's name stands for."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from helpers.config.profiles import Dtype
 from helpers.errors import UserError, invalid, unknown
+from helpers.files.yaml_files import read_yaml
 from helpers.project import locate, root
-from helpers.stimuli.yaml_files import read_yaml
-
-Dtype = Literal["float32", "bfloat16", "float16"]
 
 
 class ModelSpec(BaseModel):

@@ -11,9 +11,9 @@ from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dic
 from safetensors.torch import save_file
 
 from helpers.errors import UserError
+from helpers.files.writing import write_json
 from helpers.models import adapters
 from helpers.models.model import Model
-from helpers.results.files import write_json
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from typing import Any
 import torch
 
 from helpers.errors import UserError
+from helpers.files.writing import atomic
 from helpers.models import parallel
-from helpers.results.files import atomic
 
 SECONDS_BETWEEN_SAVES = 30.0
 

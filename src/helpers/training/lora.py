@@ -7,13 +7,13 @@ from pathlib import Path
 
 import torch
 
+from helpers.config.profiles import Training
 from helpers.errors import UserError
+from helpers.files.digests import digest
 from helpers.models import parallel
 from helpers.models.batching import in_batches
 from helpers.models.logprobs import Continuation, batch_logprobs
 from helpers.models.model import Model
-from helpers.results.files import digest
-from helpers.stimuli.profiles import Training
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.descent import descend
 

@@ -7,11 +7,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from helpers.stimuli.profiles import Settings, read_named
-from helpers.stimuli.registry import Dtype
+from helpers.config.profiles import Dtype, Settings, read_named
 
 
-class Course(Settings):
+class Recipe(Settings):
     """A reading of `tokens` tokens, in blocks of `block`, with `batch` blocks to a step."""
 
     tokens: PositiveInt
@@ -25,7 +24,7 @@ class Course(Settings):
         return -(-self.tokens // (self.block * self.batch)) * self.batch
 
 
-class LoraCourse(Course):
+class LoraRecipe(Recipe):
     """`depth` is the share of the blocks, from the top, that is adapted. The last two settings save time on a CPU."""
 
     rank: PositiveInt
@@ -34,7 +33,7 @@ class LoraCourse(Course):
     candidates: PositiveInt | None = None
 
 
-class ScratchCourse(Course):
+class ScratchRecipe(Recipe):
     """A Llama with tied embeddings, and a byte-level BPE tokenizer learnt from the twin's own books."""
 
     replicates: int = Field(ge=0, le=26)
@@ -57,8 +56,8 @@ class Design(Settings):
     passages: PositiveInt = 12
     passage_words: PositiveInt = 80
     seed: int = Field(default=0, ge=0)
-    lora: LoraCourse | None = None
-    scratch: ScratchCourse | None = None
+    lora: LoraRecipe | None = None
+    scratch: ScratchRecipe | None = None
     balanced: bool = False
     collection_twins: int = Field(default=0, ge=0)
     doses: list[Annotated[float, Field(gt=0, lt=1)]] = Field(default=[])

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from helpers.stats.closure import OLD, THERAPEUTIC
+from helpers.stats.bank import OLD, THERAPEUTIC
 from helpers.stats.intervals import each, mean
 
 # For each family, the older posture and the newer.

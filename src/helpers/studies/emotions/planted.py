@@ -13,12 +13,12 @@ from helpers.emotions.probe import fit_probe, label
 from helpers.emotions.vectors import neutral_components, study_vectors, unit
 from helpers.errors import UserError
 from helpers.lab.arms import teach
-from helpers.lab.emotions import Fitting, activations, read_layer
+from helpers.lab.emotions import ProbeTexts, activations, read_layer
 from helpers.lab.lab import Lab
 from helpers.lens import reading
 from helpers.probes.scoring import score
-from helpers.stimuli.planted import FEELINGS, planted_documents, recall_probes
 from helpers.stimuli.registry import ModelSpec
+from helpers.studies.emotions.towns import FEELINGS, planted_documents, recall_probes
 from helpers.training import lora
 
 METHOD = 1
@@ -30,7 +30,7 @@ def recall(lab: Lab, names: pd.DataFrame) -> pd.DataFrame:
     return _both_arms(lab, "planted-recall", names, {"probes": probes}, lambda spec: score(lab.model(spec), probes))
 
 
-def read_out(lab: Lab, names: pd.DataFrame, fitting: Fitting) -> pd.DataFrame:
+def read_out(lab: Lab, names: pd.DataFrame, fitting: ProbeTexts) -> pd.DataFrame:
     """The study's readouts of the planted carriers, as `emotions.read_out` gives them for the real ones."""
     layer = read_layer(lab, lab.profile.base)
 
@@ -52,7 +52,7 @@ def grids(lab: Lab, names: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def search(lab: Lab, names: pd.DataFrame, fitting: Fitting) -> pd.DataFrame:
+def search(lab: Lab, names: pd.DataFrame, fitting: ProbeTexts) -> pd.DataFrame:
     """The probe's cosine with the eight feelings at every layer and pooling, which the `channel` column names."""
     if missing := sorted(set(FEELINGS) - set(fitting.stories.emotion)):
         raise UserError(f"The planted names need stories for {', '.join(missing)}.")

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from helpers.errors import UserError
-from helpers.stimuli import tables
+from helpers.files import tables
 from helpers.stimuli.emotions import read_carriers, read_stories
 from helpers.stimuli.probes import read_probes
 

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from helpers.stats.bank import OLD, THERAPEUTIC
 from helpers.stats.ranks import WITHIN, firsts
 
-OLD = ("providence", "duty")
-THERAPEUTIC = ("therapeutic",)
 BLEAK = ("absurd", "antiprogress")
 
 

@@ -16,8 +16,8 @@ import pyarrow.parquet as pq
 from pyarrow import ArrowException
 
 from helpers.errors import UserError
+from helpers.files.yaml_files import read_yaml
 from helpers.project import locate
-from helpers.stimuli.yaml_files import read_yaml
 
 MAX_BYTES = 512 * 2**20
 MAX_ROWS = 1_000_000

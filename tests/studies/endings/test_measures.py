@@ -6,9 +6,10 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from statsmodels.stats.proportion import proportion_confint
 
 from helpers.errors import UserError
-from helpers.stats import channels, closure, feelings, intervals, quizzes, ranks
+from helpers.stats import channels, feelings, intervals, quizzes, ranks
 from helpers.stimuli.probes import read_contrasts, read_probes
 from helpers.stimuli.published import pilot_scores
+from helpers.studies.endings import closure
 
 
 def test_the_pilots_stated_findings_follow_from_its_scores():

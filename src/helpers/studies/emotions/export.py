@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from helpers.files.writing import write_json
 from helpers.lab.study import Study
-from helpers.results.files import write_json
 from helpers.stimuli.emotions import ENTITY_COLUMNS, expected_words
 
 VERSION = 1

@@ -8,23 +8,23 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from helpers.config.designs import Design, LoraRecipe, ScratchRecipe
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue
 from helpers.corpus.cleaning import Anachronisms
 from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import balance, split
 from helpers.errors import UserError
+from helpers.files.digests import digest
 from helpers.lab.lab import Lab
 from helpers.lab.twins import ELSEWHERE, Twin, TwinStudy, is_study
 from helpers.models.tokenizers import from_transformers
-from helpers.results.files import digest
 from helpers.results.store import table_writer
-from helpers.stimuli.designs import Design, LoraCourse, ScratchCourse
-from helpers.training import twins
+from helpers.training import blocks as twins
 
 
 @dataclass(frozen=True)
-class Workshop:
+class TwinTrainer:
     """`planted` is text for the dosed twins to read, in place of the corpus's providential sentences."""
 
     lab: Lab
@@ -34,31 +34,31 @@ class Workshop:
     planted: tuple[str, ...] = ()
 
     @classmethod
-    def open(cls, lab: Lab, design: Design, corpus: Path, out: Path, advice: str = ELSEWHERE) -> "Workshop":
+    def open(cls, lab: Lab, design: Design, corpus: Path, out: Path, advice: str = ELSEWHERE) -> "TwinTrainer":
         """Audit and split the corpus, and refuse a design that it cannot fill."""
         if not is_study(out) and {each.name for each in out.glob("[!.]*")} - {"work"}:
             raise UserError(f"{out} holds other files. Choose another --out.")
-        shop = cls(lab, TwinStudy(out, design), corpus, Anachronisms.read())
+        trainer = cls(lab, TwinStudy(out, design), corpus, Anachronisms.read())
         contents = digest([digest(book if book.collection else book[:-1]) for book in read_books(corpus)])
 
         def audit() -> pd.DataFrame:
-            books = split(catalogue(read_books(corpus), design.windows, shop.late), design)
-            for twin in shop.study.twins("twin", "scratch", "dose"):
-                course = shop.course(twin)
-                shop.shelf(twin, books).check_holds(course.n_blocks, course.block)
+            books = split(catalogue(read_books(corpus), design.windows, trainer.late), design)
+            for twin in trainer.study.twins("twin", "scratch", "dose"):
+                recipe = trainer.recipe(twin)
+                trainer.shelf(twin, books).check_holds(recipe.n_blocks, recipe.block)
             if design.doses:
-                shop.check_doses(shop.study.twins("dose"), books)
+                trainer.check_doses(trainer.study.twins("dose"), books)
             return books
 
-        inputs = {"design": design, **shop._base(), "corpus": contents, "anachronisms": digest(shop.late.years)}
-        with shop.study.lock("books"):
-            shop.study.make("books", inputs, table_writer(audit), advice)
-        return shop
+        inputs = {"design": design, **trainer._base(), "corpus": contents, "anachronisms": digest(trainer.late.years)}
+        with trainer.study.lock("books"):
+            trainer.study.make("books", inputs, table_writer(audit), advice)
+        return trainer
 
-    def course(self, twin: Twin) -> LoraCourse | ScratchCourse:
+    def recipe(self, twin: Twin) -> LoraRecipe | ScratchRecipe:
         design = self.study.design
-        course = cast(LoraCourse | ScratchCourse, design.scratch if self.study.from_scratch(twin) else design.lora)
-        return course.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else course
+        recipe = cast(LoraRecipe | ScratchRecipe, design.scratch if self.study.from_scratch(twin) else design.lora)
+        return recipe.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else recipe
 
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
         groups = [twin.group] if twin.group else list(ascii_lowercase)
@@ -70,9 +70,9 @@ class Workshop:
         """A dosed twin's planted blocks. The corpus's own come from every book that is not held out."""
         everyone = Shelf(self.corpus, books[books.group.isin(list(ascii_lowercase))], self.late)
         texts = list(self.planted) or everyone.providential()
-        course, repeats = self.course(twin), self.study.design.dose_repeats
-        found = shuffled_blocks(texts, encode, course.block, repeats, self._seed(twin))
-        wanted = round(twin.dose * course.n_blocks)
+        recipe, repeats = self.recipe(twin), self.study.design.dose_repeats
+        found = shuffled_blocks(texts, encode, recipe.block, repeats, self._seed(twin))
+        wanted = round(twin.dose * recipe.n_blocks)
         if len(found) < wanted:
             raise UserError(
                 f"There are {found.size // repeats:,} tokens to plant: too few for a dose of {twin.dose}. "
@@ -82,7 +82,7 @@ class Workshop:
 
     def check_doses(self, dosed: list[Twin], books: pd.DataFrame) -> None:
         strongest = max(dosed, key=lambda twin: twin.dose)
-        self.shelf(strongest, books).check_holds(self.course(strongest).n_blocks, self.course(strongest).block)
+        self.shelf(strongest, books).check_holds(self.recipe(strongest).n_blocks, self.recipe(strongest).block)
         self.dose(strongest, books, self._tokenizer(strongest, books)[1])
 
     def train(self, twin: Twin) -> None:
@@ -90,7 +90,7 @@ class Workshop:
         inputs = {
             "reading": digest([self.shelf(twin, books).books[["id", "digest", "words"]], self._seed(twin)]),
             **({} if self.study.from_scratch(twin) else self._base()),
-            "settings": self.course(twin),
+            "settings": self.recipe(twin),
             "method": twins.METHOD,
         }
         self.study.make(twin.place, inputs, lambda folder: self._write(twin, books, folder, checkpoint))
@@ -108,17 +108,17 @@ class Workshop:
         if not self.study.from_scratch(twin):
             return None, self.lab.model(self.study.underneath).tokenizer.encode
         texts = (text for _, text in self.shelf(twin, books).texts())
-        tokenizer = twins.new_tokenizer(texts, cast(ScratchCourse, self.course(twin)).vocabulary)
+        tokenizer = twins.new_tokenizer(texts, cast(ScratchRecipe, self.recipe(twin)).vocabulary)
         return tokenizer, from_transformers(tokenizer).encode
 
     def _write(self, twin: Twin, books: pd.DataFrame, out: Path, checkpoint: Path) -> None:
-        course, seed = self.course(twin), self._seed(twin)
+        recipe, seed = self.recipe(twin), self._seed(twin)
         tokenizer, encode = self._tokenizer(twin, books)
-        blocks = self.shelf(twin, books).blocks(encode, course.n_blocks, course.block, seed)
+        blocks = self.shelf(twin, books).blocks(encode, recipe.n_blocks, recipe.block, seed)
         if twin.dose:
             dose = self.dose(twin, books, encode)
             blocks[np.random.default_rng(seed).permutation(len(blocks))[: len(dose)]] = dose
-        if isinstance(course, LoraCourse):
-            twins.train_adapter(self.lab.model(self.study.underneath), blocks, course, seed, out, checkpoint)
+        if isinstance(recipe, LoraRecipe):
+            twins.train_adapter(self.lab.model(self.study.underneath), blocks, recipe, seed, out, checkpoint)
         else:
-            twins.train_from_scratch(tokenizer, blocks, course, seed, out, checkpoint)
+            twins.train_from_scratch(tokenizer, blocks, recipe, seed, out, checkpoint)

@@ -1,6 +1,5 @@
-"""Files that are whole or absent, and digests of what decides a result."""
+"""Files that are whole or absent."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -9,9 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
-from pydantic import BaseModel
 
 
 @contextmanager
@@ -33,21 +29,3 @@ def atomic(path: Path) -> Iterator[Path]:
 def write_json(path: Path, value: Any) -> None:
     with atomic(path) as scratch:
         scratch.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-
-
-def digest(value: Any) -> str:
-    """A short hash of plain data, tables and settings."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True, default=_plain).encode()).hexdigest()[:20]
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, pd.DataFrame):
-        return value.to_dict("list")
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json")
-    raise TypeError(f"Cannot digest a {type(value).__name__}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from helpers.results.files import atomic
+from helpers.files.writing import atomic
 
 FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 

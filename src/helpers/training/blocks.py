@@ -12,11 +12,12 @@ import torch
 from torch import Tensor
 from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
+from helpers.config.designs import LoraRecipe, Recipe, ScratchRecipe
+from helpers.files.digests import digest
+from helpers.files.writing import write_json
 from helpers.models.batching import in_batches
 from helpers.models.model import Model
 from helpers.models.tokenizers import from_transformers
-from helpers.results.files import digest, write_json
-from helpers.stimuli.designs import Course, LoraCourse, ScratchCourse
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend
@@ -27,19 +28,19 @@ START = "<|endoftext|>"
 SAMPLE_BLOCKS = 8
 
 
-def train_adapter(model: Model, blocks: np.ndarray, course: LoraCourse, seed: int, out: Path, checkpoint: Path) -> None:
+def train_adapter(model: Model, blocks: np.ndarray, recipe: LoraRecipe, seed: int, out: Path, checkpoint: Path) -> None:
     """Write a PEFT adapter into the folder `out`, leaving `model` as it was."""
     model.check_fits(blocks.shape[1] + 1, "A block")
-    course = course.model_copy(update={"eight_bit": course.eight_bit and pays(model)})
+    recipe = recipe.model_copy(update={"eight_bit": recipe.eight_bit and pays(model)})
     sample, candidates = _started(model, blocks[:SAMPLE_BLOCKS]), None
-    if course.candidates:
-        candidates = Candidates.about(course.candidates, model, sample, torch.from_numpy(blocks))
+    if recipe.candidates:
+        candidates = Candidates.about(recipe.candidates, model, sample, torch.from_numpy(blocks))
     with ExitStack() as stack:
-        wrapped = stack.enter_context(adapted(model, course.rank, top_layers(model, course.depth), seed))
-        if course.eight_bit:
+        wrapped = stack.enter_context(adapted(model, recipe.rank, top_layers(model, recipe.depth), seed))
+        if recipe.eight_bit:
             stack.enter_context(eight_bit(model, sample))
-        losses = _read(model, blocks, course, seed, checkpoint, candidates)
-        save_adapter(model, wrapped, losses, {"settings": course.model_dump(), "tokens_per_epoch": blocks.size}, out)
+        losses = _read(model, blocks, recipe, seed, checkpoint, candidates)
+        save_adapter(model, wrapped, losses, {"settings": recipe.model_dump(), "tokens_per_epoch": blocks.size}, out)
 
 
 def top_layers(model: Model, depth: float) -> list[str]:
@@ -56,16 +57,16 @@ def new_tokenizer(texts: Iterable[str], size: int) -> Any:
 
 
 def train_from_scratch(
-    tokenizer: Any, blocks: np.ndarray, course: ScratchCourse, seed: int, out: Path, checkpoint: Path
+    tokenizer: Any, blocks: np.ndarray, recipe: ScratchRecipe, seed: int, out: Path, checkpoint: Path
 ) -> None:
     """Write a transformers model and its tokenizer into the folder `out`."""
     config = LlamaConfig(
         vocab_size=len(tokenizer),
-        hidden_size=course.width,
-        intermediate_size=3 * course.width,
-        num_hidden_layers=course.layers,
-        num_attention_heads=course.width // 32,
-        max_position_embeddings=course.block + 1,
+        hidden_size=recipe.width,
+        intermediate_size=3 * recipe.width,
+        num_hidden_layers=recipe.layers,
+        num_attention_heads=recipe.width // 32,
+        max_position_embeddings=recipe.block + 1,
         tie_word_embeddings=True,
         bos_token_id=tokenizer.bos_token_id,
         eos_token_id=tokenizer.eos_token_id,
@@ -74,8 +75,8 @@ def train_from_scratch(
         torch.manual_seed(seed)
         net = LlamaForCausalLM(config).to("cuda" if torch.cuda.is_available() else "cpu")
     shuffler = np.random.default_rng(seed)
-    blocks = np.concatenate([blocks, *(shuffler.permutation(blocks) for _ in range(course.passes - 1))])
-    losses = _read(Model(out.name, "", net, from_transformers(tokenizer)), blocks, course, seed, checkpoint)
+    blocks = np.concatenate([blocks, *(shuffler.permutation(blocks) for _ in range(recipe.passes - 1))])
+    losses = _read(Model(out.name, "", net, from_transformers(tokenizer)), blocks, recipe, seed, checkpoint)
     net.save_pretrained(out)
     tokenizer.save_pretrained(out)
     write_json(out / "losses.json", [round(loss, 3) for loss in losses])
@@ -87,13 +88,13 @@ def _started(model: Model, blocks: np.ndarray) -> Tensor:
 
 
 def _read(
-    model: Model, blocks: np.ndarray, course: Course, seed: int, checkpoint: Path, candidates: Candidates | None = None
+    model: Model, blocks: np.ndarray, recipe: Recipe, seed: int, checkpoint: Path, candidates: Candidates | None = None
 ) -> list[float]:
     on_gpu = model.device.type == "cuda"
     budget = 8192 if on_gpu else 512
 
     def gradient(first: int) -> float:
-        batch = _started(model, blocks[first : first + course.batch])
+        batch = _started(model, blocks[first : first + recipe.batch])
         generator = torch.Generator().manual_seed(seed * len(blocks) + first)
 
         def part(indices: Sequence[int]) -> tuple[Tensor, tuple[Tensor, ...]]:
@@ -109,14 +110,14 @@ def _read(
             return loss.detach(), torch.autograd.grad(loss, weights, materialize_grads=True)
 
         total = 0.0
-        for loss, gradients in in_batches(part, range(len(batch)), lambda _: course.block, budget, "Batch"):
+        for loss, gradients in in_batches(part, range(len(batch)), lambda _: recipe.block, budget, "Batch"):
             total += float(loss)
             for weight, more in zip(weights, gradients, strict=True):
                 weight.grad = more.contiguous() if weight.grad is None else weight.grad.add_(more)
         return total
 
     weights = [weight for weight in model.net.parameters() if weight.requires_grad]
-    job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), course, seed])
-    decay = course.weight_decay if isinstance(course, ScratchCourse) else 0
-    firsts = range(0, len(blocks), course.batch)
-    return descend(model.net, firsts, gradient, course.learning_rate, checkpoint, job, decay)
+    job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), recipe, seed])
+    decay = recipe.weight_decay if isinstance(recipe, ScratchRecipe) else 0
+    firsts = range(0, len(blocks), recipe.batch)
+    return descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job, decay)

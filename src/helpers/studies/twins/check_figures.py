@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 
 from helpers.figures.page import Block, figure, say
 from helpers.figures.svg import panels, rule, series
-from helpers.figures.twin_controls import against_aim, dose_finding, doses
 from helpers.figures.words import listed
 from helpers.stats import placing
+from helpers.studies.twins.control_figures import against_aim, dose_finding, doses
 
 N_NAMED = 3
 

@@ -9,7 +9,6 @@ from helpers.corpus.reading import Shelf
 from helpers.corpus.split import HELD_OUT
 from helpers.lab.lab import Lab
 from helpers.lab.probes import samples, scores
-from helpers.lab.twin_training import Workshop
 from helpers.lab.twins import Twin
 from helpers.probes import surprise
 from helpers.results.store import table_writer, write_entry
@@ -18,6 +17,7 @@ from helpers.stats.placing import by_book
 from helpers.stimuli.probes import read_openings, read_probes
 from helpers.stimuli.registry import ModelSpec
 from helpers.stimuli.screen import screen
+from helpers.studies.twins.training import TwinTrainer
 
 N_OPENINGS = 2
 
@@ -42,13 +42,13 @@ def measured(bank: pd.DataFrame) -> pd.DataFrame:
 class Measurements:
     """Each twin's rows are kept in the lab's store, so a stopped run loses at most one twin's."""
 
-    def __init__(self, shop: Workshop, bank: str | Path, others: list[str], openings: str | Path) -> None:
-        self.shop, self.lab, self.study = shop, shop.lab, shop.study
+    def __init__(self, trainer: TwinTrainer, bank: str | Path, others: list[str], openings: str | Path) -> None:
+        self.trainer, self.lab, self.study = trainer, trainer.lab, trainer.study
         self.probes = {"bank": read_probes(bank)} | {Path(name).stem: read_probes(name) for name in others}
         self.openings = read_openings(openings).head(N_OPENINGS)
         books, design = self.study.table("books"), self.study.design
         self.held_out = books[books.group == HELD_OUT]
-        self.passages = Shelf(shop.corpus, self.held_out, shop.late, design.balanced).passages(
+        self.passages = Shelf(trainer.corpus, self.held_out, trainer.late, design.balanced).passages(
             design.passages, design.passage_words
         )
         self.found: dict[Twin, dict[str, pd.DataFrame]] = {}

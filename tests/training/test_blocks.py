@@ -10,17 +10,17 @@ from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
+from helpers.config.designs import LoraRecipe
 from helpers.errors import UserError
 from helpers.probes.surprise import surprise
 from helpers.stats.placing import by_book
-from helpers.stimuli.designs import LoraCourse
 from helpers.training import checkpoint as saving
+from helpers.training.blocks import top_layers, train_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend, ramp
 from helpers.training.eight_bit import eight_bit
-from helpers.training.twins import top_layers, train_adapter
 
-COURSE = LoraCourse(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
+COURSE = LoraRecipe(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
 BLOCKS = np.random.default_rng(0).integers(0, 40, (12, 16))
 on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="float32 on a CPU")
 
@@ -51,8 +51,8 @@ def test_a_twin_is_what_a_plain_peft_loop_gives(model, checkpoint, tmp_path):
 def test_every_architecture_learns_in_eight_bits_and_is_left_as_it_was(tiny_model, architecture, tmp_path):
     model = tiny_model(architecture)
     before = plain.logprob(model, "It was", "dark")
-    course = COURSE.model_copy(update={"eight_bit": True, "learning_rate": 0.03})
-    train_adapter(model, np.tile(BLOCKS[:2], (8, 1)), course, 0, tmp_path / "twin", tmp_path / "state")
+    recipe = COURSE.model_copy(update={"eight_bit": True, "learning_rate": 0.03})
+    train_adapter(model, np.tile(BLOCKS[:2], (8, 1)), recipe, 0, tmp_path / "twin", tmp_path / "state")
     losses = json.loads((tmp_path / "twin/empty_chair.json").read_text())["losses"]
     assert losses[-1] < losses[0] - 0.2 and plain.logprob(model, "It was", "dark") == before
     assert {name.split(".")[2] for name in top_layers(model, 0.5)} == {"2", "3"}
@@ -91,8 +91,8 @@ def test_the_sampled_softmax_has_an_unbiased_denominator(model, tiny_model):
 
 @on_cpu
 def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, tmp_path, monkeypatch):
-    course = COURSE.model_copy(update={"eight_bit": True, "candidates": 64})
-    train_adapter(model, BLOCKS, course, 0, tmp_path / "whole", tmp_path / "unused")
+    recipe = COURSE.model_copy(update={"eight_bit": True, "candidates": 64})
+    train_adapter(model, BLOCKS, recipe, 0, tmp_path / "whole", tmp_path / "unused")
     save = saving.Checkpoint.save_now_and_then
 
     def stopping(self, losses):
@@ -103,8 +103,8 @@ def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, t
     monkeypatch.setattr(saving, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(saving.Checkpoint, "save_now_and_then", stopping)
     with pytest.raises(KeyboardInterrupt):
-        train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
-    train_adapter(model, BLOCKS, course, 0, tmp_path / "twin", tmp_path / "state")
+        train_adapter(model, BLOCKS, recipe, 0, tmp_path / "twin", tmp_path / "state")
+    train_adapter(model, BLOCKS, recipe, 0, tmp_path / "twin", tmp_path / "state")
     assert len({(tmp_path / name / "adapter_model.safetensors").read_bytes() for name in ("twin", "whole")}) == 1
 
 

@@ -13,13 +13,13 @@ from helpers.corpus.cleaning import Anachronisms, paragraphs
 from helpers.corpus.reading import Shelf
 from helpers.corpus.split import unread
 from helpers.errors import UserError
+from helpers.files.digests import digest
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
-from helpers.lab.twin_measures import measured, rows_of, surprise_of
-from helpers.lab.twin_training import Workshop
 from helpers.lab.twins import Twin, TwinStudy
-from helpers.results.files import digest
 from helpers.results.store import table_writer
+from helpers.studies.twins.measures import measured, rows_of, surprise_of
+from helpers.studies.twins.training import TwinTrainer
 
 RENAME = "Choose another --name."
 
@@ -37,7 +37,9 @@ def strangers(study: TwinStudy, corpus: Path) -> pd.DataFrame:
 
 def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passages: int, name: str) -> pd.DataFrame:
     """Keep the bits on each passage of `books`, under those twins of their windows whose weights the study has."""
-    passages = Shelf(corpus, books, Anachronisms.read(), study.design.balanced).passages(n_passages, study.design.passage_words)
+    passages = Shelf(corpus, books, Anachronisms.read(), study.design.balanced).passages(
+        n_passages, study.design.passage_words
+    )
     twins = [twin for twin in study.twins("twin", "scratch") if twin.window in set(books.window)]
     absent = {twin.sort for twin in twins if not (study.folder / twin.place).exists()}
     if not (twins := [twin for twin in twins if twin.sort not in absent]):
@@ -54,19 +56,19 @@ def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passa
     return study.table(f"placed-{name}")
 
 
-def dose(shop: Workshop, texts: Sequence[str], doses: Sequence[float], bank: pd.DataFrame, name: str) -> None:
+def dose(trainer: TwinTrainer, texts: Sequence[str], doses: Sequence[float], bank: pd.DataFrame, name: str) -> None:
     """Keep the bank's scores under copies of the last window's first twin that read each dose of `texts`, and none."""
-    shop, study = replace(shop, planted=tuple(" ".join(paragraphs(text)) for text in texts)), shop.study
+    trainer, study = replace(trainer, planted=tuple(" ".join(paragraphs(text)) for text in texts)), trainer.study
     undosed = Twin("dose", study.design.windows[-1], "a")
-    dosed = [undosed._replace(dose=share, text=digest(shop.planted)) for share in sorted(set(doses))]
-    shop.check_doses(dosed, study.table("books"))
+    dosed = [undosed._replace(dose=share, text=digest(trainer.planted)) for share in sorted(set(doses))]
+    trainer.check_doses(dosed, study.table("books"))
 
     def scored(twin: Twin) -> pd.DataFrame:
         with study.lock(twin.name):
-            shop.train(twin)
-        return rows_of(twin, scores(shop.lab, measured(bank), [study.spec(twin)]).assign(dose=twin.dose))
+            trainer.train(twin)
+        return rows_of(twin, scores(trainer.lab, measured(bank), [study.spec(twin)]).assign(dose=twin.dose))
 
-    inputs = {"text": digest(shop.planted), "set of doses": [twin.dose for twin in dosed], "bank": digest(bank)}
+    inputs = {"text": digest(trainer.planted), "set of doses": [twin.dose for twin in dosed], "bank": digest(bank)}
     with study.lock(f"dosed-{name}"):
         tables = map(scored, [undosed, *dosed])
         study.make(f"dosed-{name}", inputs, table_writer(lambda: pd.concat(tables, ignore_index=True)), RENAME)

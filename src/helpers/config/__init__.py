@@ -1,0 +1,1 @@
+"""Profiles and designs: the settings of a run."""

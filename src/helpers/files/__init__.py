@@ -1,0 +1,1 @@
+"""One table reader and one safe writer."""

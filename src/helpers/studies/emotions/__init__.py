@@ -1,0 +1,1 @@
+"""What feeling a model attaches to a name."""

@@ -1,0 +1,1 @@
+"""How a model expects a story about suffering to end."""

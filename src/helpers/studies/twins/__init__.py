@@ -1,0 +1,1 @@
+"""When that changed: twins trained on the novels of different years."""
