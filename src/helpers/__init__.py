@@ -1,6 +1,62 @@
-"""The library under The Empty Chair: what a language model inherits from the period it read."""
+"""The library under The Empty Chair: what a language model inherits from the period it read.
+
+    import helpers as ec
+
+    found = ec.compare("mine.xlsx", "gpt2,distilgpt2")
+    found.plot().savefig("mine.pdf")
+
+Each name is loaded when it is first used, so importing this loads no torch.
+"""
 
 import warnings
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from helpers.comparison.measuring import read_probes, sample, score, twins
+    from helpers.comparison.plots import plot_estimates, plot_scores, plot_windows
+    from helpers.comparison.result import Comparison
+    from helpers.comparison.run import compare
+    from helpers.errors import UserError
+    from helpers.lab.notebook import begin
+    from helpers.lab.reading import read_emotions, read_lens
+
+__all__ = [
+    "Comparison",
+    "UserError",
+    "begin",
+    "compare",
+    "plot_estimates",
+    "plot_scores",
+    "plot_windows",
+    "read_emotions",
+    "read_lens",
+    "read_probes",
+    "sample",
+    "score",
+    "twins",
+]
+# No subpackage may share one of these names: importing it would put the package in the function's place.
+_HOMES = {
+    "comparison.measuring": ["read_probes", "sample", "score", "twins"],
+    "comparison.plots": ["plot_estimates", "plot_scores", "plot_windows"],
+    "comparison.result": ["Comparison"],
+    "comparison.run": ["compare"],
+    "errors": ["UserError"],
+    "lab.notebook": ["begin"],
+    "lab.reading": ["read_emotions", "read_lens"],
+}
 
 # Libraries under us ask for widget progress bars in a notebook. Plain ones serve, and survive publishing.
 warnings.filterwarnings("ignore", message="IProgress not found")
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"helpers.{module}"), name)
+    raise AttributeError(f"module 'helpers' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
