@@ -1,15 +1,17 @@
 """Estimates with 95% intervals. Every function's rows are its resampling unit."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import optimize, stats
 from statsmodels.stats.multitest import multipletests
 
 LEVEL = 0.95
 ALPHA = 0.05
+POWER = 0.8
 
 
 def t_interval(estimate: float, error: float, df: float) -> dict[str, float]:
@@ -18,6 +20,15 @@ def t_interval(estimate: float, error: float, df: float) -> dict[str, float]:
     t = abs(estimate) / error if error != 0 else np.inf if estimate else 0
     p = 2 * stats.t.sf(t, df) if df > 0 else np.nan
     return {"estimate": estimate, "error": error, "low": estimate - margin, "high": estimate + margin, "p": p}
+
+
+@cache
+def detectable(df: float) -> float:
+    """The effect, in standard errors, that a two-sided t test finds with the chance `POWER`."""
+    if not df:
+        return np.nan
+    critical = stats.t.ppf(1 - ALPHA / 2, df)
+    return float(optimize.brentq(lambda effect: stats.nct.sf(critical, df, effect) - POWER, 0, 20))
 
 
 def mean(values: Any) -> dict[str, float]:

@@ -1,16 +1,13 @@
 """Change over windows, with the twin as the unit. Tables have `model` and `window`, the windows in order of date."""
 
-from functools import cache
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, stats
 
 from helpers.stats import bank
-from helpers.stats.intervals import ALPHA, holm, origin_of, t_interval
+from helpers.stats.intervals import detectable, holm, origin_of, t_interval
 
-POWER = 0.8
 WHOLE, BEND = "whole change", "bend"
 
 
@@ -39,15 +36,6 @@ def changes(values: pd.DataFrame) -> pd.DataFrame:
             more = {"df": df, "spread": spread, "smallest": error * detectable(df)} | origin_of(twins)
             rows.append({"measure": measure, "contrast": name} | found | more)
     return pd.DataFrame(rows)
-
-
-@cache
-def detectable(df: int) -> float:
-    """The effect, in standard errors, that a two-sided t test finds with the chance `POWER`."""
-    if not df:
-        return np.nan
-    critical = stats.t.ppf(1 - ALPHA / 2, df)
-    return float(optimize.brentq(lambda effect: stats.nct.sf(critical, df, effect) - POWER, 0, 20))
 
 
 def tested(changes: pd.DataFrame) -> pd.DataFrame:
