@@ -15,8 +15,8 @@ CARD = "empty_chair.json"
 VERSION = 1
 
 
-def apply_adapter(net: Any, folder: Path, base_identity: str, merge: bool) -> Any:
-    """`net` with the adapter in it. Merging is faster, but below float32 it would round the adapter away."""
+def apply_adapter(net: Any, folder: Path, base_identity: str, merge: bool) -> tuple[Any, list[str]]:
+    """`net` with the adapter in it, and the names of the adapter's weights."""
     from peft import PeftConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
 
     if not (folder / "adapter_config.json").is_file():
@@ -41,7 +41,8 @@ def apply_adapter(net: Any, folder: Path, base_identity: str, merge: bool) -> An
     if differing := _shapes(weights) ^ _shapes(wanted):
         raise UserError(f"The adapter in {folder} does not fit this model, for instance at {min(differing)[0]}.")
     set_peft_model_state_dict(wrapped, weights)
-    return wrapped.merge_and_unload() if merge else wrapped.get_base_model()
+    names = [key.removeprefix("base_model.model.") for key in weights]
+    return wrapped.merge_and_unload() if merge else wrapped.get_base_model(), names
 
 
 def check_targets(net: Any, targets: Any) -> None:

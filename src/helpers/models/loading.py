@@ -1,6 +1,7 @@
 """From a name to a loaded model."""
 
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import torch
@@ -16,6 +17,7 @@ from helpers.models.networks import read_network
 from helpers.models.preflight import preflight
 from helpers.models.sources import parts
 from helpers.models.tokenizer_files import read_tokenizer
+from helpers.models.trunks import Trunk
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 __all__ = ["default_dtype", "load"]
@@ -34,10 +36,21 @@ def load(model: str | Path | ModelSpec) -> Model:
     if found.adapter:
         base = identity(spec.model_copy(update={"adapter": None}))
         merge = dtype_of(spec) == torch.float32 and not spec.four_bit
-        net = apply_adapter(net, found.adapter.fetch()[0].parent, base, merge)
+        net, changed = apply_adapter(net, found.adapter.fetch()[0].parent, base, merge)
     net.eval().requires_grad_(False)
     net.generation_config = transformers.GenerationConfig()
     speed_up(net)
     loaded = Model(spec.name, identity(spec), net, tokenizer)
     check_at_load(loaded)
-    return loaded
+    return replace(loaded, trunk=_trunk(loaded, changed, base)) if found.adapter and loaded.packs else loaded
+
+
+def _trunk(model: Model, changed: list[str], base: str) -> Trunk | None:
+    """The blocks below all of the weights named in `changed`, if those are all in blocks."""
+    names = {part: name for name, part in model.net.named_modules()}
+    prefixes = tuple(f"{names[block]}." for block in model.blocks)
+    depth = sum(1 for _ in takewhile(lambda prefix: not any(name.startswith(prefix) for name in changed), prefixes))
+    if not depth or not all(name.startswith(prefixes) for name in changed):
+        return None
+    blocks = list(model.blocks)
+    return Trunk(model.net.base_model, blocks[:depth], blocks[depth:], base, model.identity)

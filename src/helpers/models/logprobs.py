@@ -5,6 +5,7 @@ token see only its ancestors, and logits are computed only at the nodes that pre
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ class Continuation(NamedTuple):
 def token_logprobs(model: Model, texts: Sequence[Continuation], label: str = "Scoring") -> list[np.ndarray]:
     """The natural-log probability of each scored token, for each text in the order given."""
     groups = list(_groups(texts, MAX_TREE if model.packs else 0))
+    trunk = model.trunk if model.packs else None
+    fingerprint = trunk and trunk.fingerprint()
 
     def cost(group: list[int]) -> int:
         return len(texts[group[0]].context) + sum(len(texts[index].tokens) - 1 for index in group)
@@ -36,7 +39,9 @@ def token_logprobs(model: Model, texts: Sequence[Continuation], label: str = "Sc
     @torch.inference_mode()
     def run(batch: Sequence[list[int]]) -> dict[int, np.ndarray]:
         indices = [index for group in batch for index in group]
-        scores = model.check_finite(batch_logprobs(model, [texts[index] for index in indices])).cpu().double().numpy()
+        chosen = tuple(texts[index] for index in indices)
+        with trunk.reused(fingerprint, chosen) if trunk and fingerprint else nullcontext():
+            scores = model.check_finite(batch_logprobs(model, chosen)).cpu().double().numpy()
         ends = np.cumsum([len(texts[index].tokens) for index in indices])
         return dict(zip(indices, np.split(scores, ends[:-1]), strict=True))
 

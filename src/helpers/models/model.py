@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from helpers.errors import UserError
 from helpers.models.kernels import in_slices
 from helpers.models.tokenizers import Tokenizer
+from helpers.models.trunks import Trunk
 
 FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f")
 
@@ -26,6 +27,7 @@ class Model:
     identity: str
     net: Any
     tokenizer: Tokenizer
+    trunk: Trunk | None = None
 
     def encode(self, text: str) -> list[int]:
         """A document's tokens, led by the model's start token if it has one."""
