@@ -26,7 +26,9 @@ def write_chapter(book, name, parameters, *sources):
         nbformat.v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}),
     ]
     cells += [nbformat.v4.new_code_cell(source, metadata={"tags": ["remove-input"]}) for source in sources]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=KERNEL), book / "notebooks" / f"{name}.ipynb")
+    nbformat.write(
+        nbformat.v4.new_notebook(cells=cells, metadata=KERNEL | {"models": []}), book / "notebooks" / f"{name}.ipynb"
+    )
 
 
 def write_contents(book, first, *rest):

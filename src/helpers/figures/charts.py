@@ -1,103 +1,217 @@
-"""General charts of tidy tables. Each draws intervals where the table has `low` and `high`."""
+"""General charts of tidy tables, as matplotlib Figures. Each draws intervals where the table has `low` and `high`.
+
+`hue` names a column whose values get a colour and a marker each, and `by` one whose values get a panel each.
+"""
 
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from helpers.figures.page import Block, figure
-from helpers.figures.svg import COLOURS, panels, rule, series
+from helpers.figures.canvas import COLOURS, Chart, panels, require, rule, styles
+
+ROW_LABEL = 20
 
 
 def dots(
     data: pd.DataFrame,
     y: str,
-    label: str,
-    caption: str,
+    label: str = "",
+    *,
     x: str = "estimate",
     hue: str | None = None,
     by: str | None = None,
     at: float | None = 0,
     shared: bool = True,
-) -> Block:
+) -> Chart:
     """A row of dots for each `y`, around a line `at` some value. Unless `shared`, each panel has its own scale."""
-    n_hues, n_slots = (data.groupby(y)[hue].nunique().max(), data[hue].nunique()) if hue else (1, 1)
-    apart = by and (data.groupby(y)[by].nunique() == 1).all()  # panels with no row in common list only their own
+    marks, looks = _marks(data, x, y, hue, by)
+    marks["y"] = marks.y.map(_spaced)
+    n_hues = marks.groupby(["by", "y"]).hue.nunique().max()
+    apart = (marks.groupby("y").by.nunique() == 1).all()  # panels with no row in common list only their own
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
-        names = list(part[y].unique()) if apart else list(data[y].unique())
-        for index, rows, style in series(part, hue, data):
-            nudge = 0.7 * (index - (n_slots - 1) / 2) / n_slots if n_hues > 1 else 0
-            place = rows[y].map(names.index).to_numpy(float) + nudge
-            if "low" in rows:
-                axes.hlines(place, rows.low, rows.high, color=style["color"], linewidth=1.3)
-            axes.plot(rows[x], place, linestyle="", **style)
+        names = list((part if apart else marks).y.unique())
+        part = part.assign(y=part.y.map(names.index) + (n_hues > 1) * _dodge(part.hue, looks, 0.7))
+        axes.hlines(part.y, part.low, part.high, colors=[looks[name]["color"] for name in part.hue], linewidth=1.3)
+        _points(axes, part, looks)
         for row in range(0, len(names) * (n_hues > 1), 2):
             axes.axhspan(row - 0.5, row + 0.5, color=COLOURS[-1], alpha=0.1, linewidth=0)
-        if shared:
-            axes.update_datalim([(value, 0) for value in data.filter([x, "low", "high"]).stack().dropna()])
-        if at is not None:
-            axes.update_datalim([(at, 0)])
         rule(axes, x=at)
-        axes.autoscale_view()
-        axes.set_yticks(range(len(names)), [fill(str(name).replace("_", " "), 22) for name in names])
-        axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=fill(label, 30 if by else 50))
-        axes.xaxis.set_major_locator(MaxNLocator(4))
+        _reach(axes, "x", marks if shared else part, at)
+        axes.set_yticks(range(len(names)), [fill(name, ROW_LABEL) for name in names])
+        axes.set(ylim=(len(names) - 0.5, -0.5), ylabel="")
+        axes.set_xlabel(fill(label or _spaced(x), 26) if by else label or _spaced(x), wrap=not by)
+        axes.xaxis.set_major_locator(MaxNLocator(3 if by else 4))
 
-    tall = data[y].astype(str).str.len().max() > 22
-    n_rows = data.groupby(by)[y].nunique().max() if apart else data[y].nunique()
-    height = 0.8 + n_rows * max(0.4 if tall else 0.26, 0.13 * n_hues)
-    return figure(panels(data, by, draw, height, f"Dot plot of {label} by {y}."), caption, data)
+    n_rows = marks.groupby("by").y.nunique().max() if apart else marks.y.nunique()
+    n_lines = max(fill(name, ROW_LABEL).count("\n") + 1 for name in marks.y.unique())
+    height = 0.9 + n_rows * max(0.1 + 0.16 * n_lines, 0.12 * len(looks) * (n_hues > 1))
+    return panels(marks, by and "by", draw, height, f"Dot plot of {label or x} by {y}.", hue and "hue")
 
 
 def lines(
     data: pd.DataFrame,
     x: str,
     y: str,
-    label: str,
-    caption: str,
+    label: str = "",
+    *,
     hue: str | None = None,
     by: str | None = None,
     at: float | None = None,
     ranks: bool = False,
     diagonal: bool = False,
-) -> Block:
-    """`y` against `x`. With `ranks`, the scale is logarithmic and rank 1 is at the top."""
+) -> Chart:
+    """`y` against `x`, with bands. With `ranks`, the scale is logarithmic and rank 1 is at the top."""
+    marks, looks = _marks(data, x, y, hue, by)
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
-        for _, rows, style in series(part, hue, data):
-            axes.plot(rows[x], rows[y], linewidth=1.3, markersize=3 if len(rows) > 15 else 5, **style)
-            if "low" in rows:
-                axes.fill_between(rows[x], rows.low, rows.high, color=style["color"], alpha=0.15, linewidth=0)
+        _lines(axes, part, looks, bands=True)
         rule(axes, y=at)
         if diagonal:
             axes.axline((0, 0), slope=1, color=COLOURS[-1], linewidth=0.8, linestyle="--")
-        axes.set(xlabel=x.replace("_", " "), ylabel=fill(label, 32))
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=pd.api.types.is_integer_dtype(data[x])))
+        axes.set(xlabel=_spaced(x), ylabel=fill(label or _spaced(y), 30))
+        if pd.api.types.is_numeric_dtype(marks.x):
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=pd.api.types.is_integer_dtype(marks.x)))
         if ranks:
-            axes.set(yscale="log", ylim=(max(data[y].max() * 1.5, 12), 0.8))
+            axes.set(yscale="log", ylim=(max(marks.y.max() * 1.5, 12), 0.8))
             axes.yaxis.set_major_formatter("{x:,.0f}")
             axes.minorticks_off()
 
-    return figure(panels(data, by, draw, 2.8, f"Line chart of {label} against {x}."), caption, data)
+    return panels(marks, by and "by", draw, 2.8, f"Line chart of {label or y} against {x}.", hue and "hue")
 
 
-def scatter(data: pd.DataFrame, x: str, y: str, caption: str, hue: str, names: str) -> Block:
-    """Points, with those of their `names` that there is room for."""
+def over_windows(
+    data: pd.DataFrame,
+    label: str = "",
+    *,
+    x: str = "window",
+    y: str = "estimate",
+    hue: str | None = None,
+    by: str | None = None,
+    points: pd.DataFrame | None = None,
+    at: float | None = None,
+    shared: bool = True,
+) -> Chart:
+    """A line for each `hue` through time, from one row for each `x`. `points` has the same columns, for single twins.
+
+    Years (numbers) stand to scale, with bands. Windows (names such as "1918-1930") stand evenly, in order, with bars.
+    """
+    marks, looks = _marks(data, x, y, hue, by)
+    singles = marks[:0] if points is None or points.empty else _marks(points, x, y, hue, by)[0]
+    singles = singles[singles.hue.isin(looks)].assign(low=np.nan, high=np.nan)
+    years = pd.api.types.is_numeric_dtype(marks.x)
+    windows = sorted({*marks.x, *singles.x})
+
+    def placed(rows: pd.DataFrame) -> pd.DataFrame:
+        return rows if years else rows.assign(x=rows.x.map(windows.index).astype(float) + _dodge(rows.hue, looks, 0.4))
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
-        for _, rows, style in series(part, hue, data):
-            axes.plot(rows[x], rows[y], linestyle="", alpha=0.55, markersize=3.5, **style)
-        places = (part[[x, y]] - part[[x, y]].mean()) / np.ptp(part[[x, y]], axis=0)
-        taken: list[np.ndarray] = []
-        for index in np.argsort(-np.hypot(*places.to_numpy().T)):
-            place, row = places.to_numpy()[index], part.iloc[index]
-            if all((np.abs(place - other) > (0.19, 0.06)).any() for other in taken):
-                taken.append(place)
-                axes.annotate(row[names], (row[x], row[y]), (0, 3), textcoords="offset points", ha="center", size=8.5)
-        axes.set(xlabel=x.replace("_", " "), ylabel=y.replace("_", " "))
-        axes.margins(0.1)
+        own = singles[singles.by == part.by.iloc[0]]
+        _points(axes, placed(own), looks, s=12, alpha=0.45)
+        _lines(axes, placed(part), looks, bands=years)
+        rule(axes, y=at)
+        _reach(axes, "y", pd.concat([marks, singles] if shared else [part, own]), at)
+        axes.set(xlabel=_spaced(x), ylabel=fill(label or _spaced(y), 28))
+        axes.yaxis.set_major_locator(MaxNLocator(5))
+        if years:
+            axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        else:
+            crowded = len(windows) > 5
+            names = [str(window).replace("-", "–").replace("–", "–" if crowded else "–\n") for window in windows]
+            axes.set_xticks(range(len(windows)), names, rotation=90 * crowded, size=9)
+            axes.set_xlim(-0.4, len(windows) - 0.6)
 
-    return figure(panels(data, None, draw, 4.4, f"Scatter plot of {y} against {x}."), caption, data)
+    return panels(marks, by and "by", draw, 2.9, f"Chart of {label or y} for each {x}.", hue and "hue")
+
+
+def scatter(
+    data: pd.DataFrame,
+    x: str,
+    y: str,
+    label: str = "",
+    *,
+    hue: str | None = None,
+    by: str | None = None,
+    names: str | None = None,
+    at: float | None = None,
+) -> Chart:
+    """Points, with those of their `names` that there is room for, and a line `at` some height."""
+    marks, looks = _marks(data, x, y, hue, by)
+    require(data, names)
+    marks["name"] = data[names].to_numpy() if names else ""
+
+    def draw(axes: Axes, part: pd.DataFrame) -> None:
+        _points(axes, part, looks, s=16, alpha=0.65)
+        if names:
+            _name_points(axes, part.dropna(subset=["x", "y"]))
+        rule(axes, y=at)
+        axes.set(xlabel=_spaced(x), ylabel=fill(label or _spaced(y), 36))
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=pd.api.types.is_integer_dtype(marks.x)))
+
+    height = 4.4 if names else 3.2
+    return panels(marks, by and "by", draw, height, f"Scatter plot of {label or y} against {x}.", hue and "hue")
+
+
+def _marks(
+    data: pd.DataFrame, x: str, y: str, hue: str | None, by: str | None
+) -> tuple[pd.DataFrame, dict[str, dict[str, Any]]]:
+    """The columns to draw under names of our own, so that none of the user's is taken for another; each hue's look."""
+    require(data, x, y, hue, by)
+    data = data.reset_index(drop=True)
+    groups = {
+        name: data[column].astype(object).map(str) if column else "" for name, column in [("hue", hue), ("by", by)]
+    }
+    ends = data.reindex(columns=["low", "high"]).astype(float).replace([np.inf, -np.inf], np.nan)
+    marks = ends.assign(x=data[x].to_numpy(), y=data[y].to_numpy(), **groups)
+    return marks, styles(marks.hue)
+
+
+def _points(axes: Axes, part: pd.DataFrame, looks: dict[str, dict[str, Any]], **options: Any) -> None:
+    for name, rows in part.groupby("hue", sort=False):
+        sns.scatterplot(rows, x="x", y="y", ax=axes, linewidth=0, zorder=3, **{"s": 32} | looks[name] | options)
+
+
+def _lines(axes: Axes, part: pd.DataFrame, looks: dict[str, dict[str, Any]], bands: bool) -> None:
+    ordered = part.sort_values("x", kind="stable") if pd.api.types.is_numeric_dtype(part.x) else part
+    for name, rows in ordered.groupby("hue", sort=False):
+        look = looks[name] | {"markersize": 3 if len(rows) > 15 else 5, "markeredgewidth": 0, "linewidth": 1.3}
+        sns.lineplot(rows, x="x", y="y", estimator=None, sort=False, ax=axes, **look)
+        if bands and len(rows) > 1:
+            axes.fill_between(rows.x, rows.low, rows.high, color=look["color"], alpha=0.15, linewidth=0)
+        else:
+            axes.vlines(rows.x, rows.low, rows.high, color=look["color"], linewidth=1.3)
+
+
+def _dodge(hues: pd.Series, looks: dict[str, dict[str, Any]], room: float) -> pd.Series:
+    """How far each mark steps aside, so that the hues share the `room` around one place."""
+    return room * (hues.map(list(looks).index).astype(float) - (len(looks) - 1) / 2) / len(looks)
+
+
+def _reach(axes: Axes, axis: str, marks: pd.DataFrame, at: float | None) -> None:
+    """Stretch one axis over these marks, their intervals and the line."""
+    values = np.append(marks[[axis, "low", "high"]].to_numpy(float), np.nan if at is None else at)
+    values = values[np.isfinite(values)]
+    axes.update_datalim(np.column_stack([values, values]), updatex=axis == "x", updatey=axis == "y")
+    axes.autoscale_view()
+
+
+def _name_points(axes: Axes, part: pd.DataFrame) -> None:
+    """Name the outermost points first, and pass over any whose name would meet another."""
+    spots = part[["x", "y"]].to_numpy(float)
+    places = (spots - spots.mean(0)) / np.maximum(np.ptp(spots, axis=0), 1e-12)
+    taken: list[np.ndarray] = []
+    for index in np.argsort(-np.hypot(*places.T)):
+        if all((np.abs(places[index] - other) > (0.3, 0.06)).any() for other in taken):
+            taken.append(places[index])
+            name = str(part["name"].iloc[index])
+            axes.annotate(name, tuple(spots[index]), (0, 3), textcoords="offset points", ha="center", size=9)
+    axes.margins(0.14)
+
+
+def _spaced(name: object) -> str:
+    return str(name).replace("_", " ")

@@ -1,15 +1,19 @@
 """Pieces of a page. All text goes through Jinja's escaping into HTML, so none of it can act as markup or MyST."""
 
 import base64
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import jinja2
 import pandas as pd
 from markupsafe import Markup
+from matplotlib.figure import Figure
 
+from helpers.figures.inline import drawings
 from helpers.files.spreadsheets import csv_text
+from helpers.stimuli.credit import credit as credit_for
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("helpers.figures"),
@@ -56,20 +60,40 @@ def say_each(texts: Iterable[str], *sources: pd.DataFrame) -> Block:
     return say(" ".join(texts), *sources)
 
 
-def quote(text: str, credit: str = "") -> Block:
-    return Block(render("quote.html", text=text, credit=credit))
+def quote(text: str, credit: str = "", source: object = None) -> Block:
+    """Text set apart. Given the file that is its `source`, the credit says whose wording it is."""
+    line = credit if source is None else f"{credit} {credit_for(source)}".strip()
+    return Block(render("quote.html", text=text, credit=line))
 
 
-def figure(body: Markup, caption: str, data: pd.DataFrame | None, *sources: pd.DataFrame) -> Block:
-    """A captioned figure. Its data, if given, can be downloaded as CSV."""
+def figure(
+    body: Figure | Markup, caption: str, data: pd.DataFrame | None, *sources: pd.DataFrame, name: str = ""
+) -> Block:
+    """A captioned chart or widget. `data`, the table that the caption speaks of, can be downloaded as NAME.csv.
+
+    Without a `name`, the file takes the caption's first words. The origin shown is that of `sources`, or of `data`.
+    """
     download = "" if data is None else base64.b64encode(csv_text(data).encode("utf-8-sig")).decode()
     marks = origins(*(sources or ([] if data is None else [data])))
-    return Block(render("figure.html", body=body, caption=caption, download=download, origins=marks))
+    file = "-".join(re.findall(r"[^\W_]+", (name or caption).lower())[: None if name else 7])[:80] or "figure"
+    return Block(render("figure.html", body=embed(body), caption=caption, download=download, file=file, origins=marks))
 
 
-def table(data: pd.DataFrame, caption: str, *sources: pd.DataFrame, digits: int = 2) -> Block:
+def table(data: pd.DataFrame, caption: str, *sources: pd.DataFrame, digits: int = 2, name: str = "") -> Block:
     """A table. Its origin is that of `sources`, or else of its own `origin` column."""
-    return figure(grid(data, caption, digits), caption, data, *sources)
+    return figure(grid(data, caption, digits), caption, data, *sources, name=name)
+
+
+def embed(body: Figure | Markup) -> Markup:
+    """A Figure as part of a page: in the theme's colours, and with its panels stacked on a phone."""
+    if not isinstance(body, Figure):
+        return body
+    return render("chart.html", drawings=drawings(body), alt=getattr(body, "description", "A chart."))
+
+
+def switcher(views: Mapping[str, Figure | Markup], label: str, menu: bool = False) -> Markup:
+    """A body for `figure` that shows one of several views, chosen by tabs or from a menu."""
+    return render("switcher.html", views={name: embed(view) for name, view in views.items()}, label=label, menu=menu)
 
 
 def grid(data: pd.DataFrame, label: str, digits: int = 2) -> Markup:

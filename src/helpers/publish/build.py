@@ -63,8 +63,9 @@ def executed(chapter: Chapter) -> Path:
 
 
 def _is_due(chapter: Chapter, parameters: dict[str, Any]) -> bool:
+    """A chapter that does not declare its models is always run, since any of them may have changed."""
     run = last_run(executed(chapter))
-    if run is None or any(state == "missing" for state, _ in run["results"]):
+    if run is None or chapter.models is None or any(state == "missing" for state, _ in run["results"]):
         return True
     return bool(run["inputs"] != fingerprint(chapter, parameters))
 

@@ -41,6 +41,15 @@ class Chapter:
         except (SyntaxError, ValueError):
             raise UserError(f"The parameters cell of {self.name} may only give plain values to names.") from None
 
+    @property
+    def models(self) -> list[str] | None:
+        """What the notebook's metadata declares under `models`, or None if it does not say."""
+        declared = self.notebook.metadata.get("models")
+        try:
+            return TypeAdapter(list[str] | None).validate_python(declared)
+        except ValidationError:
+            raise UserError(f"In the metadata of {self.name}, `models` must be a list, as in [models, demo].") from None
+
     def parameters(self, given: dict[str, str]) -> dict[str, Any]:
         """Those of the given parameters that this chapter has, each as the type of its default."""
         return {name: _typed(name, text, self.defaults[name]) for name, text in given.items() if name in self.defaults}

@@ -14,25 +14,26 @@ from helpers.project import locate, root
 from helpers.publish.chapters import Chapter
 from helpers.stimuli.registry import ModelSpec
 
-# Which of the profile's models a chapter needs, told by the names that its code uses.
-ROLES = {
-    "models": {"models", "survey"},
-    "twins": {"with_twins"},
-    "demo": {"demo"},
-    "ladder": {"ladder", "survey"},
-    "base": {"base", "Study"},
-    "skyline": {"skyline", "Study"},
-}
+ROLES = ("models", "twins", "demo", "ladder", "base", "skyline")
 
 
 def models_of(chapter: Chapter, parameters: dict[str, Any]) -> list[ModelSpec]:
+    """The models that a chapter declares, each by a parameter, a role in the profile, or its own name.
+
+    A parameter that is empty leaves the role of its name to the profile. Models given by hand replace the twins too.
+    """
     values = chapter.defaults | parameters
     lab = Lab(values.get("profile", "laptop"))
-    used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in _nodes(chapter)} | set(values)
     names = []
-    for role, signs in ROLES.items():
-        if used & signs and not (role == "twins" and values.get("models")):
-            names += split_names(values.get(role) or getattr(lab.profile, role))
+    for entry in chapter.models or []:
+        if entry == "twins" and values.get("models"):
+            continue
+        if values.get(entry):
+            names += split_names(values[entry])
+        elif entry in ROLES:
+            names += split_names(getattr(lab.profile, entry))
+        elif entry not in values:
+            names.append(entry)
     return [lab.spec(name) for name in dict.fromkeys(names)]
 
 
@@ -50,7 +51,7 @@ def fingerprint(chapter: Chapter, parameters: dict[str, Any]) -> str:
             "data": _contents(root() / "data"),
             "adapter": lab.profile.adapter and _contents(locate(lab.profile.adapter)),
             "files": {name: _file(name) for name in mentioned if isinstance(name, str) and _file(name)},
-            "software": [version(name) for name in ("torch", "transformers", "pandas", "matplotlib")],
+            "software": [version(name) for name in ("torch", "transformers", "pandas", "matplotlib", "seaborn")],
             "stored_only": lab.store.stored_only,
         }
     )

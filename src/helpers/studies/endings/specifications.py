@@ -1,17 +1,21 @@
 """The specification curve."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
-from helpers.figures.page import Block, figure
-from helpers.figures.svg import COLOURS, INK, MARKERS, panels, rule
+from helpers.figures.canvas import COLOURS, INK, MARKERS, Chart, panels, rule
 
-CHOICES = ["diction", "baseline", "normalisation"]
+CHOICES = ("diction", "baseline", "normalisation")
 
 
-def curve(specifications: pd.DataFrame, caption: str) -> Block:
-    """For each model, its estimates in order, and under them the choices that gave each one."""
+def curve(specifications: pd.DataFrame, choices: Sequence[str] = CHOICES, label: str = "standard errors") -> Chart:
+    """For each model, its estimates in order, and under them the `choices` that gave each one."""
+    options = [(choice, option) for choice in choices for option in specifications[choice].unique()]
+    names = [str(option) if choice == "normalisation" else f"{choice}: {option}" for choice, option in options]
 
     def draw(axes: Axes, part: pd.DataFrame) -> None:
         rows, places = part.sort_values("estimate"), np.arange(len(part))
@@ -21,17 +25,15 @@ def curve(specifications: pd.DataFrame, caption: str) -> Block:
             axes.vlines(places[here], rows.low[here], rows.high[here], color=COLOURS[side], linewidth=1)
             axes.plot(places[here], rows.estimate[here], MARKERS[side], color=COLOURS[side], markersize=3.5)
         rule(axes, y=0)
-        axes.set(xticks=[], ylabel="standard errors", xlim=(-1, len(part)))
-        halves = axes.figure.add_gridspec(2, 1)
-        axes.set_subplotspec(halves[0])
-        key = axes.figure.add_subplot(halves[1], sharex=axes)
-        options = [(choice, option) for choice in CHOICES for option in specifications[choice].unique()]
-        for line, (choice, option) in enumerate(options):
+        ticks = np.asarray(MaxNLocator(4).tick_values(*axes.get_ylim()))
+        step = np.ptp(ticks) / 9
+        key = ticks[0] - step * np.arange(1.5, len(options) + 1)
+        for height, (choice, option) in zip(key, options, strict=True):
             chosen = places[rows[choice] == option]
-            key.plot(chosen, np.full(len(chosen), line), "s", color=INK, markersize=2.5)
-        names = [f"{choice}: {option}" if choice != CHOICES[2] else option for choice, option in options]
-        key.set_yticks(range(len(options)), names, size=8.5)
-        key.invert_yaxis()
+            axes.plot(chosen, np.full(len(chosen), height), "s", color=INK, markersize=2.5)
+        axes.set_yticks([*ticks, *key], [*(f"{tick:g}".replace("-", "−") for tick in ticks), *names], size=9)
+        axes.set(xticks=[], xlim=(-1, len(part)), ylim=(ticks[0] - step * (len(options) + 1.2), ticks[-1]))
+        axes.set_ylabel(label, loc="top")
 
     alt = "Estimates with intervals in rising order, above a key to the choices behind each."
-    return figure(panels(specifications, "model", draw, 3.8, alt), caption, specifications)
+    return panels(specifications, "model", draw, 0.19 * (len(options) + 11), alt)
