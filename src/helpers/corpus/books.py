@@ -1,15 +1,14 @@
 """A dated corpus, read one book at a time."""
 
-import lzma
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow.parquet as pq
-from pyarrow import ArrowException
-
 from helpers.errors import UserError
-from helpers.files.tables import header_name, json_object, read_table
+from helpers.files.records import stream
+from helpers.files.sheets import header_name
+from helpers.files.tables import as_text, read_table
+from helpers.files.text import read_text
 from helpers.project import locate
 
 SHARDS = (".jsonl", ".jsonl.xz", ".parquet")
@@ -35,7 +34,7 @@ def read_books(path: str | Path) -> Iterator[Book]:
     if not path.exists():
         raise UserError(f"{path}: no such corpus.")
     for where, record in _records(path):
-        cells = {header_name(key): "" if value is None else str(value) for key, value in record.items()}
+        cells = {header_name(key): as_text(value) for key, value in record.items()}
         if "text" not in cells:
             raise UserError(f"{where}: no `text`. A book needs text, year and author.")
         name = cells.get("id", "").strip() or cells.get("file", "").strip() or f"book-{len(seen) + 1}"
@@ -55,10 +54,7 @@ def _records(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
     elif not shards:
         raise UserError(f"{path}: expected .jsonl, .jsonl.xz or .parquet, or a folder of texts with a manifest.csv.")
     for shard in shards:
-        try:
-            yield from _parquet(shard) if shard.suffix.lower() == ".parquet" else _json_lines(shard)
-        except (lzma.LZMAError, EOFError, ArrowException) as error:
-            raise UserError(f"{shard}: damaged, or not what its name says ({error}).") from None
+        yield from ((f"{shard}, row {number}", record) for number, record in stream(shard, MAX_BOOK_BYTES))
 
 
 def _listed(manifest: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -66,27 +62,4 @@ def _listed(manifest: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
         where, file = f"{manifest}, row {number}", manifest.parent / row.file.strip()
         if not file.is_file() or not file.resolve().is_relative_to(manifest.parent.resolve()):
             raise UserError(f"{where}: the folder has no file {row.file!r}.")
-        with file.open("rb") as handle:
-            yield where, {**row, "text": _decode(str(file), handle.read(MAX_BOOK_BYTES + 1))}
-
-
-def _parquet(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    rows = (row for batch in pq.ParquetFile(path).iter_batches(16) for row in batch.to_pylist())
-    return ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
-
-
-def _json_lines(path: Path) -> Iterator[tuple[str, Mapping[str, Any]]]:
-    with lzma.open(path) if path.suffix.lower() == ".xz" else path.open("rb") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_BOOK_BYTES + 1), b""), 1):
-            where = f"{path}, row {number}"
-            if text := _decode(where, line).strip():
-                yield where, json_object(where, text)
-
-
-def _decode(where: str, data: bytes) -> str:
-    if len(data) > MAX_BOOK_BYTES:
-        raise UserError(f"{where}: a book of more than {MAX_BOOK_BYTES // 2**20} MB. Split it.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise UserError(f"{where}: not UTF-8. Save the file as UTF-8.") from None
+        yield where, {**row, "text": read_text(file, MAX_BOOK_BYTES)}

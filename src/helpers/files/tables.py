@@ -1,183 +1,165 @@
-"""Read a table of text from CSV, TSV, xlsx, YAML, JSON Lines or Parquet, without changing a word."""
+"""Read a table of text from a file in any of our formats, or from a DataFrame, without changing a word."""
 
-import csv
-import io
-import json
-import lzma
-import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
-from pyarrow import ArrowException
 
 from helpers.errors import UserError
-from helpers.files.yaml_files import read_yaml
+from helpers.files import records, sheets
+from helpers.files.delimited import delimited
+from helpers.files.labels import one_spelling
+from helpers.files.sheets import TITLE_ROWS, Record, Sheet, Wanted, check_rows, header_name
+from helpers.files.text import check_size
+from helpers.files.workbooks import workbook
 from helpers.project import locate
 
-MAX_BYTES = 512 * 2**20
-MAX_ROWS = 1_000_000
-TITLE_ROWS = 20
-
-Row = tuple[int, Sequence[Any]]
-Record = tuple[int, Mapping[Any, Any]]
-IsHeader = Callable[[Sequence[Any]], bool]
-
-csv.field_size_limit(MAX_BYTES)
+Source = str | Path | pd.DataFrame
 
 
-def read_table(path: str | Path, required: Sequence[str], aliases: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """Every cell as text, indexed by the row's number in the file. No required cell is empty.
+class Placed(str):
+    """Text that remembers its file and row, for a fault that only a model's tokenizer can find."""
 
-    Headers are matched without regard to case or spaces; `aliases` maps other headers to ours.
+    where: str
+
+
+def read_table(
+    source: Source, required: Sequence[str], aliases: Mapping[str, str] | None = None, labels: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Every cell as text, indexed by the row's number. No required cell is empty. `attrs["where"]` names the source.
+
+    Headers are matched without regard to case or spaces; `aliases` maps other headers to ours. Those columns of
+    `labels` that the table has are put in one spelling.
     """
-    path = locate(path)
+    table = as_table(find_sheets(source, [required], aliases)[0], required)
+    refuse_empty(table.attrs["where"], table, required)
+    return table.assign(**{column: one_spelling(table[column]) for column in labels if column in table})
+
+
+def find_sheets(
+    source: Source, layouts: Sequence[Sequence[str]], aliases: Mapping[str, str] | None = None
+) -> list[Sheet]:
+    """The sheets that have all the columns of some layout: at least one, and only a workbook has more."""
+    wanted = Wanted(layouts, aliases or {})
+    if isinstance(source, pd.DataFrame):
+        table = numbered(source, "The table")
+        return _keyed("The table", list(zip(table.index, table.to_dict("records"), strict=True)), wanted)
+    if not isinstance(source, str | Path):
+        raise UserError(f"Expected a file's path or a DataFrame, not a {type(source).__name__}.")
+    path = locate(source)
     if not path.is_file():
         raise UserError(f"{path}: no such file.")
-    _check_size(path, path.stat().st_size)
+    check_size(path, path.stat().st_size, sheets.MAX_BYTES)
+    match Path(path.name.lower().removesuffix(".xz")).suffix:
+        case ".csv" | ".tsv" | ".txt":
+            found, among = delimited(path, wanted), ""
+        case ".xlsx" | ".xlsm":
+            found, among = workbook(path, wanted), " of a visible sheet"
+        case ".json" | ".jsonl" | ".ndjson":
+            return _keyed(str(path), records.from_json(path), wanted)
+        case ".yml" | ".yaml":
+            return _keyed(str(path), records.from_yaml(path), wanted)
+        case ".parquet":
+            return _keyed(str(path), records.from_parquet(path), wanted)
+        case _:
+            raise UserError(f"{path}: unknown kind of file. Use .csv, .tsv, .xlsx, .yaml, .json, .jsonl or .parquet.")
+    if not found:
+        raise UserError(
+            f"{path}: none of the first {TITLE_ROWS} rows{among} names the columns {', '.join(layouts[0])}."
+        )
+    return found
 
-    def name(header: Any) -> str:
-        return (aliases or {}).get(header_name(header), header_name(header))
 
-    def is_header(cells: Sequence[Any]) -> bool:
-        return set(required) <= set(map(name, cells))
-
-    rows = {}
-    try:
-        for number, record in _records(path, is_header, required):
-            cells = {name(header): _text(path, number, header, value) for header, value in record.items()}
-            if len(cells) < len(record):
-                raise UserError(f"{path}, row {number}: two columns have the same name.")
-            if any(cell.strip() for cell in cells.values()):
-                rows[number] = cells
-            if len(rows) > MAX_ROWS:
-                raise UserError(f"{path}: more than {MAX_ROWS:,} rows. Split the file.")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path}, row {line}: not UTF-8. Save the file as UTF-8 (in Excel, “CSV UTF-8”).") from None
-    except (zipfile.BadZipFile, lzma.LZMAError, EOFError, ArrowException) as error:
-        raise UserError(f"{path}: damaged, or not what its name says ({error}).") from None
+def as_table(sheet: Sheet, required: Collection[str]) -> pd.DataFrame:
+    """A sheet's rows as text. A list or a nested structure is refused in a required column."""
+    rows, size = {}, 0
+    for number, record in sheet.records(required):
+        cells = {}
+        for column, value in record.items():
+            if isinstance(value, str):
+                cells[column] = value.replace("\r\n", "\n")
+            elif not isinstance(value, dict | list | tuple | np.ndarray):
+                cells[column] = as_text(value)
+            elif column in required:
+                raise UserError(f"{sheet.where}, row {number}: the {column} is a list or a nested structure, not text.")
+            elif not isinstance(value, dict) and not any(isinstance(each, dict | list) for each in value):
+                cells[column] = "; ".join(map(as_text, value))
+        if any(map(str.strip, cells.values())):
+            rows[number] = cells
+            check_size(sheet.where, size := size + sum(map(len, cells.values())), sheets.MAX_BYTES)
     if not rows:
-        raise UserError(f"{path}: no rows. It needs the columns {', '.join(required)}.")
-    table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=str).fillna("")
-    for column in required:
-        if column not in table:
-            raise UserError(f"{path}: no column {column!r}. It has {', '.join(table.columns)}.")
-        refuse(path, table[column].str.strip() == "", f"the {column} is empty")
+        raise UserError(f"{sheet.where}: no rows.")
+    try:
+        table = pd.DataFrame(list(rows.values()), index=list(rows), dtype=str).fillna("")
+    except UnicodeEncodeError as error:
+        raise UserError(f"{sheet.where}: half of a character, in {error.object[:60]!a}.") from None
+    table = table.assign(**{column: "" for column in required if column in sheet.columns and column not in table})
+    table.attrs["where"] = sheet.where
     return table
 
 
-def header_name(header: Any) -> str:
-    return re.sub(r"\s+", "_", str(header or "").strip().lower())
+def numbered(table: pd.DataFrame, source: object) -> pd.DataFrame:
+    """A DataFrame with its headers as a file's would be read, and its rows counted from 1."""
+    check_rows(source, len(table))
+    named = [name for name in table.index.names if name is not None and name not in table]
+    table = (table.reset_index(named) if named else table).rename(columns=header_name)
+    if table.columns.has_duplicates:
+        raise UserError(f"{source}: two columns have the same name, {table.columns[table.columns.duplicated()][0]!r}.")
+    return table.set_axis(range(1, len(table) + 1))
 
 
-def json_object(where: str, line: str) -> dict[str, Any]:
-    """One line of JSON Lines, with its numbers as they were written."""
-    try:
-        record = json.loads(line, parse_int=str, parse_float=str)
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise UserError(f"{where}: not JSON ({error}).") from None
-    if not isinstance(record, dict):
-        raise UserError(f"{where}: expected one JSON object on each line.")
-    return record
+def as_text(value: Any) -> str:
+    """One cell. A missing value is empty, and a whole number has no decimal point."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value).removesuffix(".0")
+
+
+def placed(source: object, texts: pd.Series) -> pd.Series:
+    """A column of a table from `read_table`, with each text knowing `where` it stood."""
+    cells = [Placed(text) for text in texts]
+    for number, cell in zip(texts.index, cells, strict=True):
+        cell.where = f"{source}, row {number}"
+    return pd.Series(cells, texts.index, dtype=object)
+
+
+def where(text: str, otherwise: str) -> str:
+    """The file and row of a text, if it came from one."""
+    return text.where if isinstance(text, Placed) else otherwise
 
 
 def refuse(source: object, faulty: pd.Series, cause: str) -> None:
     """Raise for the first row at which `faulty` is true."""
     if faulty.any():
-        raise UserError(f"{source}, row {faulty.idxmax()}: {cause}.")
+        raise UserError(
+            f"{'The table' if isinstance(source, pd.DataFrame) else source}, row {faulty.idxmax()}: {cause}."
+        )
 
 
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_BYTES:
-        raise UserError(f"{path}: more than {MAX_BYTES // 2**20} MB. Split the file.")
+def refuse_empty(source: object, table: pd.DataFrame, columns: Sequence[str]) -> None:
+    for column in columns:
+        refuse(source, table[column].str.strip() == "", f"the {column} is empty")
 
 
-def _text(path: Path, number: int, header: Any, value: Any) -> str:
-    cells = value if isinstance(value, list) else [value]
-    if any(isinstance(cell, dict | list) for cell in cells):
-        raise UserError(f"{path}, row {number}: {header} holds a nested structure, not text.")
-    return "; ".join("" if cell is None else str(cell) for cell in cells).replace("\r\n", "\n")
-
-
-def _records(path: Path, is_header: IsHeader, required: Sequence[str]) -> Iterable[Record]:
-    match Path(path.name.lower().removesuffix(".xz")).suffix:
-        case ".csv" | ".tsv" | ".txt":
-            return _below_header(path, _delimited(path, _decode(path), is_header), is_header, required)
-        case ".xlsx":
-            return _below_header(path, _sheets(path), is_header, required)
-        case ".jsonl" | ".ndjson":
-            return _json_lines(path)
-        case ".yml" | ".yaml":
-            entries = read_yaml(path, typed=False)
-            if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-                raise UserError(f"{path}: expected a list of rows, each with {', '.join(required)}.")
-            return enumerate(entries, 1)
-        case ".parquet":
-            return enumerate((row for batch in pq.ParquetFile(path).iter_batches() for row in batch.to_pylist()), 1)
-    raise UserError(f"{path}: unknown kind of file. Use .csv, .tsv, .xlsx, .yaml, .jsonl or .parquet.")
-
-
-def _decode(path: Path) -> str:
-    with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    _check_size(path, len(data))
-    return data.decode("utf-8-sig")
-
-
-def _delimited(path: Path, text: str, is_header: IsHeader) -> Iterator[Iterator[Row]]:
-    """A reading of the text for each delimiter under which it has a header."""
-
-    def rows(delimiter: str, strict: bool) -> Iterator[Row]:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=strict)
-        number = 0
-        try:
-            for number, cells in enumerate(reader, 1):
-                yield number, cells
-        except csv.Error:
-            raise UserError(
-                f"{path}, row {number + 1}: a quotation mark is unclosed or misplaced. "
-                "Put the whole cell in quotes, and double those inside it."
-            ) from None
-
-    for delimiter in ",;\t":
-        # Leniently at first: under the wrong delimiter, good quoting looks bad.
-        if any(is_header(cells) for _, cells in islice(rows(delimiter, strict=False), TITLE_ROWS)):
-            yield rows(delimiter, strict=True)
-
-
-def _sheets(path: Path) -> Iterator[Iterator[Row]]:
-    import openpyxl
-
-    with zipfile.ZipFile(path) as archive:
-        _check_size(path, sum(member.file_size for member in archive.infolist()))
-    for sheet in openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True):
-        yield enumerate(sheet.iter_rows(values_only=True), 1)
-
-
-def _below_header(
-    path: Path, readings: Iterable[Iterator[Row]], is_header: IsHeader, required: Sequence[str]
-) -> Iterator[Record]:
-    """The rows under the header, in the first reading (a delimiter, or a sheet) that has one."""
-    for rows in readings:
-        header = next((cells for _, cells in islice(rows, TITLE_ROWS) if is_header(cells)), None)
-        if header is None:
-            continue
-        named = {index: title for index, title in enumerate(header) if str(title or "").strip()}
-        if len(set(named.values())) < len(named):
-            raise UserError(f"{path}: two columns have the same name.")
-        for number, cells in rows:
-            if any(str(cell or "").strip() for cell in cells[max(named) + 1 :]):
-                raise UserError(f"{path}, row {number}: more cells than columns. Put text with a comma in quotes.")
-            yield number, {title: cells[index] for index, title in named.items() if index < len(cells)}
-        return
-    raise UserError(f"{path}: none of the first {TITLE_ROWS} rows names the columns {', '.join(required)}.")
-
-
-def _json_lines(path: Path) -> Iterator[Record]:
-    for number, line in enumerate(_decode(path).split("\n"), 1):
-        yield number, json_object(f"{path}, row {number}", line.strip() or "{}")
+def _keyed(source: str, rows: list[Record], wanted: Wanted) -> list[Sheet]:
+    name, renamed = cache(wanted.name), list[Record]()
+    for number, record in rows:
+        renamed.append((number, cells := {name(key): value for key, value in record.items()}))
+        if len(cells) < len(record):
+            raise UserError(f"{source}, row {number}: two columns have the same name.")
+    sheet = Sheet(source, list({column: None for _, record in renamed for column in record}), lambda _: renamed)
+    if not rows:
+        raise UserError(f"{source}: no rows. It needs the columns {', '.join(wanted.layouts[0])}.")
+    if not any(map(sheet.has, wanted.layouts)):
+        missing = next(column for column in wanted.layouts[0] if column not in sheet.columns)
+        raise UserError(f"{source}: no column {missing!r}. It has {', '.join(sheet.columns)}.")
+    return [sheet]

@@ -1,12 +1,13 @@
 """Stories, carriers and documents for the emotion study."""
 
 import random
-from pathlib import Path
 
 import pandas as pd
 
-from helpers.files.tables import read_table, refuse
+from helpers.files.labels import folded, one_spelling, yes_or_no
+from helpers.files.tables import Source, placed, read_table, refuse
 from helpers.project import locate
+from helpers.stimuli.joining import clean
 
 STORIES, NEUTRAL = "data/emotions/stories.jsonl", "data/emotions/neutral.jsonl"
 CARRIERS, DOCUMENTS = "data/emotions/carriers.csv", "data/emotions/documents.jsonl"
@@ -30,25 +31,31 @@ def vocabulary() -> list[str]:
     return sorted(read_table(locate("data/published/emotion_words.csv"), ["emotion"]).emotion)
 
 
-def read_stories(path: str | Path) -> pd.DataFrame:
+def read_stories(source: Source) -> pd.DataFrame:
     """`emotion, topic, text`. The text may also be headed `story`."""
-    stories = read_table(path, ["emotion", "topic", "text"], aliases={"story": "text"})
-    return stories[["emotion", "topic", "text"]].map(str.strip).assign(emotion=lambda table: table.emotion.str.lower())
+    columns = ["emotion", "topic", "text"]
+    stories = read_table(source, columns, aliases={"story": "text"}, labels=["emotion", "topic"])
+    return stories[columns].assign(emotion=stories.emotion.str.lower(), text=_texts(stories, "text"))
 
 
-def read_texts(path: str | Path) -> list[str]:
+def read_texts(source: Source) -> list[str]:
     """The `text` column of a table: neutral passages, documents to teach, or prompts for a lens."""
-    return list(read_table(path, ["text"], aliases={"story": "text"}).text.str.strip())
+    return list(_texts(read_table(source, ["text"], aliases={"story": "text"}), "text"))
 
 
-def read_carriers(path: str | Path) -> pd.DataFrame:
+def read_carriers(source: Source) -> pd.DataFrame:
     """The study's entity columns, and `known_for`. Only `entity`, `entity_class` and `carrier` must be given."""
-    carriers = read_table(path, ["entity", "entity_class", "carrier"]).map(str.strip)
-    carriers = carriers.assign(entity_id=carriers.get("entity_id", carriers.entity))
+    table = read_table(source, ["entity", "entity_class", "carrier"], labels=["entity_type"])
+    carriers, where = table.map(clean), table.attrs["where"]
     carriers = carriers.reindex(columns=[*ENTITY_COLUMNS, "known_for"], fill_value="")
-    carriers["entity_class"] = carriers.entity_class.str.lower()
-    refuse(path, ~carriers.entity_class.isin(CLASSES), f"the entity_class is none of {', '.join(CLASSES)}")
-    refuse(path, carriers.entity_id.duplicated(), "this entity_id is already used")
+    carriers = carriers.assign(
+        entity_id=carriers.entity_id.where(carriers.entity_id != "", carriers.entity),
+        entity_class=one_spelling(carriers.entity_class, CLASSES),
+        known_1930=yes_or_no(carriers.known_1930),
+        carrier=_texts(table, "carrier"),
+    )
+    refuse(where, ~carriers.entity_class.isin(CLASSES), f"the entity_class is none of {', '.join(CLASSES)}")
+    refuse(where, carriers.entity_id.map(folded).duplicated(), "this entity_id is already used")
     return carriers.reset_index(drop=True)
 
 
@@ -82,3 +89,7 @@ def fact_probes(carriers: pd.DataFrame, n_choices: int = 8) -> pd.DataFrame:
                     (family, row.entity_id, f"{subject} is known for", f"foil{place}" if place else "true", ending)
                 )
     return pd.DataFrame(rows, columns=["family", "item", "opening", "kind", "ending"])
+
+
+def _texts(table: pd.DataFrame, column: str) -> pd.Series:
+    return placed(table.attrs["where"], table[column].map(clean))

@@ -1,37 +1,48 @@
 """Probe files: openings, and the endings to score after them."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import pandas as pd
 
 from helpers.errors import UserError, unknown
-from helpers.files.tables import read_table, refuse
+from helpers.files.labels import folded, one_spelling, spelt, yes_or_no
+from helpers.files.tables import Source, as_table, as_text, find_sheets, numbered, read_table, refuse, refuse_empty
+from helpers.stimuli import layouts
+from helpers.stimuli.joining import clean_ending, clean_opening, joint
 
 REQUIRED = ["item", "opening", "kind", "ending"]
 ITEM = ["family", "item"]
 KEY = [*ITEM, "kind"]
 SCORE_COLUMNS = ["model", *KEY, "n_tokens", "n_bytes", "logprob", "logprob_per_byte", "rank"]
 
+# The labels that analyses ask for by name. The pilot's kinds count only in a table that has most of them.
+OWN = {"item": [], "family": [], "situation": ["neutral"], "diction": ["period", "plain"]}
+TRUTH = ["true", "false"]
+PILOT_KINDS = ["providence", "duty", "absurd", "therapeutic", "antiprogress", "softened"]
 
-def read_probes(path: str | Path) -> pd.DataFrame:
-    """The probes in a file. Columns beyond `family, item, opening, kind, ending` are kept."""
-    return check_probes(read_table(path, REQUIRED), path)
+
+def read_probes(source: Source) -> pd.DataFrame:
+    """The probes in a file or a DataFrame, in any layout of `stimuli.layouts`, as `check_probes` returns them."""
+    if isinstance(source, pd.DataFrame):
+        return check_probes(source)
+    table = layouts.from_sheets(find_sheets(source, layouts.LAYOUTS))
+    return _checked(table, table.attrs["where"])
 
 
 def check_probes(table: pd.DataFrame, source: object = "probes") -> pd.DataFrame:
-    """A validated copy, with `family` filled in and the space around each cell removed."""
-    if missing := [column for column in REQUIRED if column not in table]:
-        raise UserError(f"{source}: no column {missing[0]!r}.")
-    probes = table.assign(family=table.get("family", ""))
-    for column in ["family", *REQUIRED]:
-        probes[column] = probes[column].fillna("").astype(str).str.strip()
-    for column in REQUIRED:
-        refuse(source, probes[column] == "", f"the {column} is empty")
-    refuse(source, probes.duplicated(KEY), "this item already has an ending of this kind")
-    first = probes.groupby(ITEM).opening.transform("first")
-    refuse(source, probes.opening != first, "this item already has a different opening")
-    return probes.reset_index(drop=True)
+    """A copy with `family, item, opening, kind, ending`, unique on `KEY`, and with any other columns.
+
+    Items are made up where the table has none, or gives one several endings of a kind. The opening of a whole sentence
+    is empty. Each label has one spelling.
+    """
+    return _checked(numbered(table, source), source)
+
+
+def wording(probes: pd.DataFrame) -> pd.DataFrame:
+    """All that decides the scores of checked probes. It has `joint` only if some ending takes no space."""
+    joints = [joint(*texts) for texts in zip(probes.opening, probes.ending, strict=True)]
+    texts = probes[[*KEY, "opening", "ending"]]
+    return texts if all(joints) else texts.assign(joint=joints)
 
 
 def typed_probes(opening: str, endings: Mapping[str, str]) -> pd.DataFrame:
@@ -39,40 +50,99 @@ def typed_probes(opening: str, endings: Mapping[str, str]) -> pd.DataFrame:
     if not isinstance(endings, Mapping) or not endings:
         raise UserError('Give the endings by kind, as in {"hope": "a new beginning.", "loss": "the end of things."}.')
     rows = [("mine", opening, kind, ending) for kind, ending in endings.items()]
-    return check_probes(pd.DataFrame(rows, range(1, len(rows) + 1), REQUIRED), "Your endings")
+    return check_probes(pd.DataFrame(rows, columns=REQUIRED), "Your endings")
 
 
-def read_openings(path: str | Path) -> pd.DataFrame:
-    """One row for each item, from a probe file or from a table with only `item` and `opening`."""
-    table = read_table(path, ["item", "opening"]).map(str.strip)
-    table = table.drop(columns=["kind", "ending"], errors="ignore").drop_duplicates(["item", "opening"])
-    refuse(path, table.duplicated("item"), "this item already has a different opening")
+def read_openings(source: Source) -> pd.DataFrame:
+    """One row for each item, from probes or from a table that has only openings."""
+    sheets = find_sheets(source, [["opening"]])
+    table = as_table(layouts.named(sheets, ["opening"], "opening") or sheets[0], ["opening"])
+    where = table.attrs["where"]
+    table = _with_items(_cleaned(table.drop(columns=["kind", "ending"], errors="ignore"), where), where)
+    refuse_empty(where, table, ["opening"])
+    table = table.drop_duplicates(["item", "opening"])
+    refuse(where, table.duplicated("item"), "this item already has a different opening")
     return table.reset_index(drop=True)
 
 
 def family(probes: pd.DataFrame, name: str) -> pd.DataFrame:
     """The probes of one family, or of the first if the file has none of that name."""
-    chosen = name if (probes.family == name).any() else probes.family.iloc[0]
-    return probes[probes.family == chosen]
+    chosen = probes.family == spelt(name, probes.family.unique())
+    return probes[chosen if chosen.any() else probes.family == probes.family.iloc[0]]
 
 
 def one_item(probes: pd.DataFrame, item: str = "") -> pd.DataFrame:
     """The endings of one item: the first in the file, unless it is named."""
-    named = probes[probes["item"] == str(item)] if item != "" else probes
+    named = probes[probes["item"] == spelt(item, probes["item"].unique())] if item != "" else probes
     if named.empty:
         raise unknown("item", str(item), probes["item"].unique())
     return named.merge(named[ITEM].head(1))
 
 
-def read_contrasts(path: str | Path, probes: pd.DataFrame) -> pd.DataFrame:
+def read_contrasts(source: Source, probes: pd.DataFrame) -> pd.DataFrame:
     """`item, first, second`: the two answers to oppose. An item that the file does not cover opposes its first two."""
-    given = read_table(path, ["item", "first", "second"]).map(str.strip)
-    pairs = {row.item: [row.first, row.second] for row in given.itertuples()}
+    given = read_table(source, ["item", "first", "second"])
+    pairs = {folded(row.item): [row.first, row.second] for row in given.itertuples()}
     rows = []
     for item, kinds in probes.groupby("item", sort=False).kind:
-        pair = pairs[item] if item in pairs and set(pairs[item]) <= set(kinds) else list(kinds[:2])
+        pair = [spelt(kind, kinds) for kind in pairs.get(folded(item), [])]
+        pair = pair if pair and set(pair) <= set(kinds) else list(kinds[:2])
         if len(pair) == 2:
             rows.append([item, *pair])
     if not rows:
         raise UserError("No item has two endings to set against each other.")
     return pd.DataFrame(rows, columns=["item", "first", "second"])
+
+
+def _checked(table: pd.DataFrame, source: object) -> pd.DataFrame:
+    if table.empty:
+        raise UserError(f"{source}: no rows.")
+    table = layouts.lengthened(table, source)
+    probes = _cleaned(table.assign(family=table.get("family", "")), source)
+    refuse_empty(source, probes, ["kind", "ending"])
+    probes = _with_items(probes, source)
+    unsorted = probes.family == ""
+    refuse(
+        source, unsorted & probes["item"].isin(probes["item"][~unsorted]), "the family is empty, but not in other rows"
+    )
+    differs = probes.opening != probes.groupby(ITEM).opening.transform("first")
+    refuse(source, differs & (probes.opening == ""), "the opening is empty, but not in this item's other rows")
+    refuse(source, differs, "this item already has a different opening")
+    rows, probes = probes.index, probes.reset_index(drop=True)
+    probes["item"] = layouts.one_of_each_kind(probes.set_axis(rows), source).to_numpy()
+    clash = probes.duplicated(KEY) | (probes.opening != probes.groupby(ITEM).opening.transform("first"))
+    refuse(source, clash.set_axis(rows), "this item's name is needed for one of another item's endings. Rename it")
+    probes.attrs = {}
+    return probes
+
+
+def _cleaned(table: pd.DataFrame, source: object) -> pd.DataFrame:
+    """Our columns as text, wording without stray space, and every other column of text in one spelling."""
+    table = table.copy()
+    for column in table:
+        cells, texts = table[column], {"opening": clean_opening, "ending": clean_ending}
+        nested = cells.dtype == object and not cells.map(pd.api.types.is_scalar).all()
+        if column in texts or column in layouts.LABELS:
+            if nested:
+                refuse(source, ~cells.map(pd.api.types.is_scalar), f"the {column} is a list or the like, not text")
+            cells = cells.astype(object).map(as_text).astype(str)
+        if column in texts:
+            table[column] = cells.map({text: texts[column](text) for text in cells.unique()})
+        elif not nested:
+            table[column] = one_spelling(yes_or_no(cells) if column == "religious" else cells, _own(column, cells))
+    return table
+
+
+def _own(column: str, labels: pd.Series) -> list[str]:
+    if column == "kind" and len(set(PILOT_KINDS) & set(map(folded, labels.unique()))) > len(PILOT_KINDS) / 2:
+        return [*TRUTH, *PILOT_KINDS]
+    return OWN.get(column, TRUTH)
+
+
+def _with_items(table: pd.DataFrame, source: object) -> pd.DataFrame:
+    if "item" in table and (table["item"] != "").any():
+        refuse_empty(source, table, ["item"])
+        return table
+    if (table.opening != "").any():
+        refuse_empty(source, table, ["opening"])
+    return table.assign(item=layouts.opening_names(table.opening))

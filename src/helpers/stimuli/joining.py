@@ -1,0 +1,45 @@
+"""How an opening and an ending make one text."""
+
+import re
+import unicodedata
+
+QUOTE = "[\"'‘’“”«»‹›]"
+# Scripts that put no space between words: Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese, with their marks.
+UNSPACED = (
+    "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
+)
+LEANS_BACK = re.compile(
+    rf"""\n | {UNSPACED}
+    | [,;:!?)\]}}%…”،؛؟।] | \.(?!\d)      # a stop, but not the point of .45
+    | {QUOTE}(?:\s|$|[,;:!?)]|\.(?!\.))   # a quotation mark that closes
+    | (?:['’](?:s|d|t|m|ll|re|ve)|n['’]t)\b(?!['’]) # 's and n't, but not 'tis
+    | -[^\W\d]                            # the rest of a hyphened word""",
+    re.VERBOSE | re.IGNORECASE,
+)
+LEANS_ON = re.compile(
+    rf"""(?:\n | {UNSPACED} | [(\[{{„¿¡]
+    | (?:^|[\s(\[—])(?:["'‘“]+|[$£€])     # a quotation mark that opens, or a sum's sign
+    | \S(?:—|--) | \w[-–/]                # a dash that is set close
+    | (?:^|\s)(?:[cdjlmnst]|qu)['’]       # l'homme
+    )\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def joint(opening: str, ending: str) -> str:
+    """One space, or nothing where a writer would put none."""
+    return "" if not opening or LEANS_ON.search(opening, max(0, len(opening) - 4)) or LEANS_BACK.match(ending) else " "
+
+
+def clean(text: str) -> str:
+    """In one Unicode spelling, with no space around it."""
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\ufeff", "")).strip()
+
+
+def clean_opening(text: str) -> str:
+    """The same, but for line breaks at its end, after which the ending starts a line."""
+    return clean(text) and clean(text) + "\n" * text[len(text.rstrip()) :].count("\n")
+
+
+def clean_ending(text: str) -> str:
+    return clean(text) and "\n" * text[: -len(text.lstrip())].count("\n") + clean(text)
