@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from helpers.errors import UserError
-from helpers.stats.crossed import Group, crossed
-from helpers.stats.intervals import each, holm, mean, standardised
+from helpers.stats import contrasts
+from helpers.stats.contrasts import NEUTRAL
+from helpers.stats.intervals import each, holm, standardised
 from helpers.stats.ranks import NORMALISATIONS, normalised
 
 OLD = ("providence", "duty")
 THERAPEUTIC = ("therapeutic",)
-NEUTRAL = "neutral"
 DICTIONS = ["as in the pilot", "both", "period", "plain"]
 
 
@@ -37,16 +37,7 @@ class Measure:
 
     @property
     def weights(self) -> dict[str, float]:
-        return dict.fromkeys(self.first, 1 / len(self.first)) | dict.fromkeys(self.second, -1 / len(self.second))
-
-
-@dataclass(frozen=True)
-class Layout:
-    """One model's scores as a matrix of openings by endings, with a pair of endings as one column."""
-
-    scores: np.ndarray
-    openings: list[Group]
-    endings: list[Group]
+        return contrasts.between(self.first, self.second)
 
 
 def after_stories(scores: pd.DataFrame) -> pd.DataFrame:
@@ -54,41 +45,18 @@ def after_stories(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[scores.situation != NEUTRAL] if "situation" in scores else scores
 
 
-def lay_out(scores: pd.DataFrame, measure: Measure) -> Layout:
-    """A cell is NaN where that ending was not scored after that opening."""
-    if missing := [kind for kind in measure.weights if kind not in set(scores.kind)]:
-        raise UserError(f"The probes have no ending of the kind {missing[0]!r}.")
-    rows = scores[scores.kind.isin(list(measure.weights))]
+def worded(scores: pd.DataFrame, measure: Measure) -> pd.DataFrame:
+    """The rows in the measure's diction, with their scores in its normalisation as `value`."""
     if measure.diction != "both":
-        pilots = rows.kind.isin(list(measure.first)).map({True: "period", False: "plain"})
-        rows = rows[_column(rows, "diction") == (pilots if measure.diction == DICTIONS[0] else measure.diction)]
-    situation = _column(rows, "situation") if measure.baseline else rows.get("situation", pd.Series("", rows.index))
-    cells = rows.assign(
-        value=normalised(rows, measure.normalisation),
-        unit=rows.get("pair", rows.ending),
-        baseline=situation == measure.baseline,
-    )[(situation != NEUTRAL) | (situation == measure.baseline)]
-    wide = cells.pivot_table("value", ["baseline", "opening"], ["kind", "unit"])
-    is_baseline, kinds = wide.index.get_level_values("baseline").to_numpy(bool), wide.columns.get_level_values("kind")
-    openings = [(1.0, np.flatnonzero(~is_baseline))] + [(-1.0, np.flatnonzero(is_baseline))] * bool(measure.baseline)
-    endings = [(weight, np.flatnonzero(kinds == kind)) for kind, weight in measure.weights.items()]
-    if not all(len(members) for _, members in openings + endings):
-        raise UserError(f"The probes lack some of the openings or endings for this measure: {measure}.")
-    return Layout(wide.to_numpy(), openings, endings)
+        pilots = scores.kind.isin(list(measure.first)).map({True: "period", False: "plain"})
+        scores = scores[_column(scores, "diction") == (pilots if measure.diction == DICTIONS[0] else measure.diction)]
+    return scores.assign(value=normalised(scores, measure.normalisation))
 
 
 def estimate(scores: pd.DataFrame, measure: Measure) -> dict[str, float]:
-    """One model's estimate. If openings have endings of their own, each opening with its endings is one sample."""
-    return estimate_from(lay_out(scores, measure))
-
-
-def estimate_from(layout: Layout) -> dict[str, float]:
-    if not np.isnan(layout.scores).any():
-        return crossed(layout.scores, layout.openings, layout.endings) | {"n": len(layout.openings[0][1])}
-    if len(layout.openings) > 1:
-        raise UserError("To subtract a baseline, every ending must be scored after every opening.")
-    matrix = pd.DataFrame(layout.scores)
-    return mean(sum(weight * matrix[columns].mean(axis=1) for weight, columns in layout.endings))
+    """One model's estimate, with an interval over openings and wordings. `n` counts the openings."""
+    found = contrasts.estimate(worded(scores, measure), measure.weights, measure.baseline, value="value")
+    return found | {"n": found["n_openings"]}
 
 
 def measures(scores: pd.DataFrame, measure: Measure | None = None) -> pd.DataFrame:
@@ -109,6 +77,19 @@ def named_measures(scores: pd.DataFrame, measure: Measure | None = None) -> dict
 def estimates(scores: pd.DataFrame, named: dict[str, Measure]) -> pd.DataFrame:
     tables = [_by_model(scores, measure).assign(measure=name) for name, measure in named.items()]
     return pd.concat(tables, ignore_index=True)
+
+
+def kinds(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each model, each kind against the rest: `raw`, and as `lift` where there are neutral openings."""
+    baselines, names = {"raw": None, "lift": NEUTRAL} if has_baselines(scores) else {"raw": None}, scores.kind.unique()
+    tables = [
+        _by_model(scores, Measure([kind], list(names[names != kind]), baseline=baseline)).assign(
+            kind=kind, measure=name
+        )
+        for name, baseline in baselines.items()
+        for kind in names
+    ]
+    return holm(pd.concat(tables, ignore_index=True))
 
 
 def specifications(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,57 @@
+"""Passages of loss from the held-out novels, drawn to be labelled blind."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.corpus.books import read_books
+from helpers.corpus.reading import SENTENCE_END
+from helpers.corpus.spelling import evened
+from helpers.corpus.split import HELD_OUT, quotas
+from helpers.files.digests import digest
+
+# No word here belongs to one posture, so the draw favours none.
+SORROW = re.compile(
+    r"\b(?:consol[aei]\w*|comfort(?:ed|ing|er|s)?|solace|grie[fv]\w*|sorrow\w*|mourn(?:ed|ing|ers?)?|tears|wept"
+    r"|weep\w*|sob(?:s|bed|bing)?|sad(?:ly|ness)?|misery|unhapp\w+|anguish|despair\w*|pain|pity|lonel\w+|bear it)\b"
+)
+LOSS = re.compile(
+    r"\b(?:death|died?|dead|dying|killed|bereave\w+|funeral|buried|coffin|widow|loss|afflictions?|misfortunes?"
+    r"|calamity|tragedy|suffer(?:ed|ings?)?)\b"
+)
+AROUND = 280
+
+
+def draw(corpus: Path, books: pd.DataFrame, per_window: int, seed: int = 0) -> pd.DataFrame:
+    """`id, start, end, digest, text`, shuffled, with as equal a number from each author of a window as they have.
+
+    `start` and `end` count characters in the corpus's own text. `text` is in one spelling, which hides its printer.
+    """
+    held_out, rng = books[books.group == HELD_OUT].set_index("id"), random.Random(seed)
+    rows = [
+        (book.id, start, end, digest(book.text[start:end]), evened(" ".join(book.text[start:end].split())))
+        for book in read_books(corpus)
+        if book.id in held_out.index
+        for start, end in _spans(book.text)
+    ]
+    found, chosen = pd.DataFrame(rows, columns=["id", "start", "end", "digest", "text"]), []
+    for _, window in found.groupby(found.id.map(held_out.window)):
+        authors = [list(own.index) for _, own in window.groupby(window.id.map(held_out.author))]
+        sizes = quotas(list(map(len, authors)), min(per_window, len(window)))
+        chosen += [index for own, size in zip(authors, sizes, strict=True) for index in rng.sample(own, size)]
+    return found.loc[rng.sample(chosen, len(chosen))].reset_index(drop=True)
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Whole sentences around each word of sorrow that has a word of loss near it. They do not overlap."""
+    done = 0
+    for match in SORROW.finditer(text):
+        low, high = match.start() - AROUND, match.end() + AROUND
+        if low - AROUND >= done and LOSS.search(text, low, high):
+            before = [end.end() for end in SENTENCE_END.finditer(text, low - AROUND, low + AROUND // 2)]
+            after = SENTENCE_END.search(text, high, high + AROUND)
+            done = after.start() if after else high + AROUND
+            yield before[-1] if before else low, done
