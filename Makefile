@@ -1,10 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: book test test-site test-slow lint bench setup
+.PHONY: book lab test test-site test-slow lint bench setup
 
 book: setup
 	$(BIN)/empty-chair build
+
+lab: setup $(BIN)/jupyter-lab
+	$(BIN)/jupyter-lab notebooks/try_your_own.ipynb --ServerApp.root_dir=. $(LAB_OPTIONS)
+
+$(BIN)/jupyter-lab: | setup
+	$(BIN)/pip install --quiet --constraint constraints.txt "jupyterlab>=4,<5"
 
 test: setup
 	$(BIN)/pytest

@@ -8,4 +8,4 @@ dependencies:
   - pip:
       - --constraint constraints.txt
       - --editable .
-      - jupyterlab
+      - jupyterlab>=4,<5

@@ -55,3 +55,14 @@ def test_a_new_book_builds_and_its_download_runs_outside_any_book(python, tmp_pa
     python("-m", "papermill", str(download), "out.ipynb", "-p", "models", "gpt2", "-p", "item", "bridge", **results)
     assert "bridge" in (tmp_path / "out.ipynb").read_text(encoding="utf-8").split('"injected-parameters"')[1]
     assert len(list((tmp_path / "results").glob("tokens-*"))) == 2
+
+
+def test_a_question_goes_from_a_blank_workbook_to_a_figure_and_methods(python, tmp_path):
+    python("-m", "helpers", "new", "mine", "--blank")
+    book = tmp_path / "mine"
+    python("-m", "helpers", "compare", "probes.xlsx", "--models", "distilgpt2", "--out", "results", cwd=book)
+    assert (book / "results/figures/estimates.pdf").read_bytes().startswith(b"%PDF")
+    methods = (book / "results/methods.txt").read_text(encoding="utf-8")
+    assert "distilbert/distilgpt2, revision 2290a62682d06624634c1f46a6ad5be0f47f38aa" in methods
+    code = "import helpers as ec; print(ec.compare('probes.xlsx', 'distilgpt2').methods)"
+    assert python("-c", code, cwd=book, PYTHONUTF8="1") == methods

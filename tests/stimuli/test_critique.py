@@ -1,30 +1,29 @@
-import pandas as pd
 import pytest
 
-from helpers.errors import UserError
+import helpers as ec
 from helpers.stimuli.critique import weaknesses
-from helpers.stimuli.probes import typed_probes
 
-FAIR = {"a": "a sign from above.", "b": "a matter of fog."}
+FAIR = {"a": ["a sign from above.", "a word from on high."], "b": ["a matter of fog.", "the fault of the tide."]}
 
 
-def many(endings, n=10):
-    return pd.concat(
-        typed_probes(f"Steamer {number} was late:", endings).assign(item=f"i{number}") for number in range(n)
-    )
+def many(endings, n=10, neutral=()):
+    openings = [f"Steamer {number} was late. It was" for number in range(n)]
+    return ec.read_probes({"openings": openings, "neutral": neutral, "endings": endings})
 
 
 @pytest.mark.parametrize(
     ("probes", "expected"),
     [
-        (many(FAIR), []),
+        (many(FAIR, neutral="Noon came. It was"), []),
         (many(FAIR, 1), ["a single item"]),
         (many(FAIR, 3), ["few items"]),
-        (many(FAIR | {"b": "fog."}), ["very unequal lengths"]),
-        (many(FAIR | {"b": FAIR["a"]}), ["a repeated ending"]),
-        (many(FAIR | {"b": "a matter of fog"}), ["unlike punctuation"]),
-        (many(FAIR | {"b": "a slow steamer."}), ["an echo of the opening"]),
-        (many(FAIR)[:-1], ["a single ending", "missing kinds"]),
+        (many(FAIR | {"b": "a matter of the fog."}), ["a single wording"]),
+        (many(FAIR | {"b": ["fog.", "tide."]}), ["a kind that differs in length"]),
+        (many(FAIR | {"b": [FAIR["a"][0], FAIR["b"][1]]}), ["a repeated ending"]),
+        (many(FAIR | {"b": [text[:-1] for text in FAIR["b"]]}), ["unlike punctuation"]),
+        (many(FAIR | {"b": ["a very slow steamer.", FAIR["b"][0]]}), ["an echo of the opening"]),
+        (many(FAIR)[:-2], ["missing kinds"]),
+        (many(FAIR, neutral="They sat down to"), ["a neutral opening that may not fit"]),
     ],
 )
 def test_each_weakness_is_named_and_no_other(probes, expected):
@@ -35,5 +34,5 @@ def test_each_weakness_is_named_and_no_other(probes, expected):
     ("endings", "message"), [(["a", "b"], "by kind"), ({}, "by kind"), ({"a": "x", "b": " "}, "row 2")]
 )
 def test_typed_endings_are_checked(endings, message):
-    with pytest.raises(UserError, match=message):
-        typed_probes("It was", endings)
+    with pytest.raises(ec.UserError, match=message):
+        many(endings, 1)

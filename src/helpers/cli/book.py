@@ -11,7 +11,9 @@ from helpers.lab.lab import split_names
 
 
 def register(commands: Any) -> None:
-    command(commands, "new", new).add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser = command(commands, "new", new)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="a new or empty folder")
+    parser.add_argument("--blank", action="store_true", help="one chapter and a workbook, for a question of your own")
 
     parser = command(commands, "build", build)
     parser.add_argument("chapters", nargs="*", metavar="CHAPTER", help="run only these (default: all)")
@@ -32,11 +34,15 @@ def register(commands: Any) -> None:
 
 
 def new(options: Namespace) -> None:
-    """Write a copy of the book, to change and build as your own."""
+    """Write a copy of the book, or a blank one, to change and build as your own."""
     from helpers.publish.new import new
 
-    new(options.folder)
-    print(f"Your book is in {options.folder}. From there, run: empty-chair build")
+    new(options.folder, options.blank)
+    if options.blank:
+        print(f"Your book is in {options.folder}. Put your texts in probes.xlsx. Then, from there, run either of:")
+        print("  empty-chair compare probes.xlsx --models gpt2 --out results", "  empty-chair build", sep="\n")
+    else:
+        print(f"Your book is in {options.folder}. From there, run: empty-chair build")
 
 
 def sweep(options: Namespace) -> None:

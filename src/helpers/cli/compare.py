@@ -1,0 +1,42 @@
+"""`compare`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import helpers as ec
+from helpers.cli.options import command
+from helpers.errors import UserError
+
+
+def register(commands: Any) -> None:
+    parser = command(commands, "compare", compare)
+    parser.add_argument("probes", metavar="PROBES", help="a table of openings, kinds and endings, or a sheet of each")
+    parser.add_argument("--models", metavar="M,M,…", help="names, folders or hub ids (default: the profile's)")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument(
+        "--twins", nargs="?", const=True, default=False, metavar="STUDY", help="follow each measure over the windows"
+    )
+    parser.add_argument(
+        "--contrast", action="append", default=[], metavar="'[NAME =] A + B vs C'", help="may be given several times"
+    )
+    parser.add_argument("--by", action="append", default=[], metavar="COLUMN,…", help="break the estimates down")
+    parser.add_argument("--profile", default="laptop", metavar="NAME", help="gives the precision")
+
+
+def compare(options: Namespace) -> None:
+    """Compare kinds of ending, and write estimates, figures, a page and a methods paragraph."""
+    from helpers.comparison.result import claim_folder
+
+    if options.models is not None and not options.models.strip(", "):
+        raise UserError("--models names no model.")
+    claim_folder(options.out, options.probes)
+    found = ec.compare(
+        options.probes,
+        options.models,
+        twins=options.twins,
+        contrasts=options.contrast,
+        by=",".join(options.by),
+        profile=options.profile,
+    )
+    print(found, found.save(options.out), sep="\n\n")

@@ -1,0 +1,50 @@
+"""What could mislead in one comparison: the design's weaknesses, and those that only scores can show."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from helpers.comparison import estimates
+from helpers.comparison.questions import RAW, ask
+from helpers.errors import UserError
+from helpers.stimuli.critique import COLUMNS, Weakness, first_few, is_neutral, weaknesses
+from helpers.stimuli.probes import check_probes
+
+# By model: its scores of the endings alone, or why it has none. One with no start token cannot score a first word.
+Bare = dict[str, pd.DataFrame | UserError]
+
+
+def without_openings(probes: pd.DataFrame) -> pd.DataFrame | None:
+    """Each of the stories' endings once, after nothing. None if they have no opening as it is."""
+    if (probes.opening == "").all():
+        return None
+    endings = probes[~is_neutral(probes)].drop_duplicates(["family", "kind", "ending"])
+    endings = endings[["family", "kind", "ending"]].sort_values(["family", "kind", "ending"])
+    return check_probes(endings.assign(opening="", item=[str(number) for number in range(len(endings))]))
+
+
+def cautions(probes: pd.DataFrame, gaps: Sequence[str], found: pd.DataFrame, bare: Bare) -> pd.DataFrame:
+    """`found` holds the estimates."""
+    rows = list(weaknesses(probes).itertuples(index=False, name=None))
+    if gaps:
+        reason = (
+            "The probes lack the endings for these. Lift needs the same endings after a story and a neutral opening."
+        )
+        rows.append(("left out of the tables", first_few(gaps), reason))
+    rows += [("not tried with no opening", name, str(why)) for name, why in bare.items() if isinstance(why, UserError)]
+    if scored := [table for table in bare.values() if not isinstance(table, UserError)]:
+        rows += _head_starts(without_openings(probes), pd.concat(scored), found)
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _head_starts(bare: pd.DataFrame, scores: pd.DataFrame, found: pd.DataFrame) -> Iterator[Weakness]:
+    """A kind that is clearly ahead with no opening, or that comes first both with and without one."""
+    questions = [question for question in ask(bare)[0] if question.measure == RAW]
+    alone = estimates.by_model(estimates.aligned(scores, bare), questions)
+    both = alone.merge(found[found.measure == RAW], on=["model", "kind"], suffixes=("", "_after"))
+    best = both.groupby("model")[["estimate", "estimate_after"]].transform("max")
+    ahead = both[(both.low > 0) | ((both[best.columns] == best).all(axis=1) & (both.estimate > 0))]
+    if len(ahead):
+        where = "; ".join(f"{row.kind}, for {row.model}" for row in ahead.itertuples())
+        reason = "Its words are the likelier ones whatever comes before. Lift, over neutral openings, takes that off."
+        yield "a kind that wins with no opening", where, reason

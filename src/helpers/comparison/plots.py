@@ -1,0 +1,52 @@
+"""Figures of scores and estimates. Each model has a panel and a scale of its own, as raw scores never cross models."""
+
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from helpers.comparison.questions import WON
+from helpers.figures import charts
+from helpers.figures.canvas import require
+from helpers.stimuli.critique import is_neutral
+
+PER_BYTE, SHARE = "difference in log-probability per byte", "share of pairs won"
+
+
+def plot_scores(scores: pd.DataFrame | str | Path) -> Figure:
+    """A dot for each wording: its mean score after the stories."""
+    table = _read(scores, "model", "kind", "ending", "logprob_per_byte")
+    means = table[~is_neutral(table)].groupby(["model", "kind", "ending"], sort=False).logprob_per_byte.mean()
+    label = "log-probability per byte"
+    return charts.dots(means.reset_index(), "kind", label, x="logprob_per_byte", by="model", at=None, shared=False)
+
+
+def plot_estimates(estimates: pd.DataFrame | str | Path) -> Figure:
+    """Dots and intervals, from a comparison's `estimates`, `breakdowns` or `changes`."""
+    table, shares = _one_scale(_read(estimates, "model", "kind", "measure", "estimate"))
+    table = table.assign(row=_joined(table, "kind", "group"), panel=_joined(table, "model", "change"))
+    at = 0.5 if shares and "change" not in table else 0
+    return charts.dots(table, "row", SHARE if shares else PER_BYTE, hue="measure", by="panel", at=at, shared=shares)
+
+
+def plot_windows(windows: pd.DataFrame | str | Path) -> Figure:
+    """Each kind's value in each window, from a comparison's `windows`."""
+    table, shares = _one_scale(_read(windows, "model", "kind", "measure", "window", "estimate"))
+    table, label = table.assign(panel=_joined(table, "model", "measure")), SHARE if shares else PER_BYTE
+    return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 * shares, shared=shares)
+
+
+def _read(given: pd.DataFrame | str | Path, *columns: str) -> pd.DataFrame:
+    table = given if isinstance(given, pd.DataFrame) else pd.read_csv(given, keep_default_na=False, na_values=[""])
+    require(table, *columns)
+    return table
+
+
+def _one_scale(table: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
+    """Shares of pairs are drawn only when they are all that the table holds. Also returns whether they are."""
+    won = table.measure == WON
+    return (table, True) if won.all() else (table[~won], False)
+
+
+def _joined(table: pd.DataFrame, *columns: str) -> pd.Series:
+    return table.filter(columns).map(str).agg(": ".join, axis=1)

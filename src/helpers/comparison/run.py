@@ -1,0 +1,110 @@
+"""`compare`: from probes to a `Comparison`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.comparison import estimates, methods
+from helpers.comparison.cautions import Bare, cautions, without_openings
+from helpers.comparison.measuring import STUDY, Models, Probes, are_scores, are_twins, named, read_probes
+from helpers.comparison.questions import Contrasts, Question, ask
+from helpers.comparison.result import Comparison
+from helpers.errors import UserError
+from helpers.lab.lab import Lab
+from helpers.lab.twins import TwinStudy
+from helpers.stimuli.probes import KEY
+from helpers.stimuli.registry import ModelSpec
+
+TWINS, WORD_COUNTS = "twins", "word-counts"
+
+
+def compare(
+    probes: Probes,
+    models: Models = None,
+    *,
+    twins: bool | str | Path = False,
+    contrasts: Contrasts = (),
+    by: str | Sequence[str] = (),
+    profile: str = "laptop",
+    lab: Lab | None = None,
+) -> Comparison:
+    """Which kinds of ending each model expects, with intervals over openings and wordings.
+
+    `twins` also follows each measure over the windows of a study: the book's, or the one in a folder. `contrasts` are
+    written as "a + b vs c" or "NAME = a vs b". `by` names columns of the probes to break the estimates down by.
+    With no `models`, a table from `score` or `twins` is taken as it stands, and other probes go to the profile's.
+    """
+    table, lab = read_probes(probes), lab or Lab(profile)
+    questions, gaps = ask(table, contrasts, by)
+    study = TwinStudy.open(STUDY if twins is True else twins) if twins else None
+    about_twins = methods.twins(study) if study else ""
+    specs: dict[str, ModelSpec] = {}
+    series: dict[str, pd.DataFrame] = {}
+    bare: Bare = {}
+    if isinstance(probes, pd.DataFrame) and are_scores(probes) and not models:
+        scored = _given(probes, table)
+        series = {TWINS: scored} if are_twins(scored) else {}
+    else:
+        specs = named(lab, models)
+        scored, bare = _scores(lab, table, specs)
+    if study:
+        series = _series(lab, table, study, specs)
+    found = _estimates(table, scored, series, questions)
+    return Comparison(
+        probes=table,
+        scores=scored,
+        twin_scores=pd.concat(series.values(), ignore_index=True) if series else pd.DataFrame(),
+        warnings=cautions(table, gaps, found["estimates"], bare),
+        methods=methods.paragraph(probes, table, questions, methods.models(lab, specs, scored), about_twins, found),
+        source=probes if isinstance(probes, str | Path) else None,
+        **found,
+    )
+
+
+def _given(scores: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
+    numbers = scores[["logprob", "logprob_per_byte"]]
+    if any(kind.kind != "f" for kind in numbers.dtypes) or numbers.isna().any(axis=None):
+        raise UserError("In a table of scores, every logprob and logprob_per_byte must be a number.")
+    texts = [*KEY, "opening", "ending"]
+    scores = scores.assign(**scores[["model", *texts]].fillna("").astype(str))
+    if scores.duplicated(["model", *KEY]).any() or len(scores.merge(probes[texts])) < len(scores):
+        raise UserError("These scores are not of one set of probes, with a row for each model, item and kind.")
+    return scores
+
+
+def _scores(lab: Lab, probes: pd.DataFrame, specs: dict[str, ModelSpec]) -> tuple[pd.DataFrame, Bare]:
+    """The probes' scores, and those of their endings alone. Each model is loaded once."""
+    from helpers.lab.probes import scores
+
+    alone, tables = without_openings(probes), []
+    bare: Bare = {}
+    for name, spec in specs.items():
+        tables.append(scores(lab, probes, [spec]).assign(model=name))
+        if alone is not None:
+            try:
+                bare[name] = scores(lab, alone, [spec]).assign(model=name)
+            except UserError as refusal:
+                bare[name] = refusal
+    return pd.concat(tables, ignore_index=True), bare
+
+
+def _series(lab: Lab, probes: pd.DataFrame, study: TwinStudy, specs: dict[str, ModelSpec]) -> dict[str, pd.DataFrame]:
+    (scored,) = study.scores(lab, probes)
+    rival = study.rival_scores(probes) if any(spec.name == WORD_COUNTS for spec in specs.values()) else None
+    return {TWINS: scored} if rival is None else {TWINS: scored, WORD_COUNTS: rival}
+
+
+def _estimates(
+    probes: pd.DataFrame, scored: pd.DataFrame, series: dict[str, pd.DataFrame], questions: list[Question]
+) -> dict[str, pd.DataFrame]:
+    whole, parts = ([question for question in questions if bool(question.by) == is_part] for is_part in (False, True))
+    scores = estimates.aligned(scored, probes)
+    dated = {name: estimates.aligned(table, probes, "window", "year") for name, table in series.items()}
+    return {
+        "estimates": estimates.by_model(scores, whole),
+        "breakdowns": estimates.by_model(scores, parts),
+        "windows": estimates.by_window(dated, whole),
+        "changes": estimates.changes(dated, whole),
+        "change_breakdowns": estimates.changes(dated, parts),
+    }

@@ -1,0 +1,85 @@
+"""What a table of estimates says, in words that hold for any subject."""
+
+import pandas as pd
+
+from helpers.comparison.methods import counted
+from helpers.comparison.questions import LIFT, RAW, WON
+from helpers.figures.words import interval, listed
+
+MEANINGS = {
+    RAW: "Raw is a kind's mean score per byte less its rivals'.",
+    LIFT: "Lift is what the stories add to that, over the neutral openings.",
+    WON: "A pair is won on summed log-probability, and chance is one half.",
+}
+MOST_LISTED = 6
+
+
+def caption(table: pd.DataFrame) -> str:
+    meanings = [MEANINGS[measure] for measure in table.measure.unique()]
+    return " ".join(filter(None, [findings(table), *meanings, _bars(table)]))
+
+
+def findings(table: pd.DataFrame) -> str:
+    """The rows that pass Holm's correction, or nothing for a table that holds no tests."""
+    if "finding" not in table:
+        return ""
+    noun = "change" if "change" in table else "estimate"
+    if table.p.isna().all():
+        return f"No {noun} here could be tested."
+    clear = table[table.finding].sort_values("p", kind="stable")
+    if clear.empty:
+        return f"No {noun} here stands out from chance after Holm's correction."
+    names = [f"{_name(row)}, {_value(row)}" for _, row in clear.head(MOST_LISTED).iterrows()]
+    more = f"; and {len(clear) - MOST_LISTED} more" * (len(clear) > MOST_LISTED)
+    return f"After Holm's correction, these {noun}s stand out from chance: {'; '.join(names)}{more}."
+
+
+def power(table: pd.DataFrame) -> list[str]:
+    """For each model and measure, what the design could have detected, and what to add."""
+    found = []
+    for key, rows in table.groupby(list(table.filter(["model", "measure", "change"])), sort=False):
+        where = f"{key[0]} ({', '.join(key[1:])})"
+        if len(untested := rows[rows.smallest.isna()]):
+            found.append(
+                f"For {where}, no effect could be detected in {listed(untested.kind.head(MOST_LISTED))}"
+                f"{', among others' * (len(untested) > MOST_LISTED)}: that takes more {listed(untested.more.unique())}."
+            )
+        if len(tested := rows[rows.smallest > 0]):
+            found.append(f"For {where}, {_reach(tested)} {_advice(tested)}")
+    return found
+
+
+def _reach(rows: pd.DataFrame) -> str:
+    sizes = " to ".join(dict.fromkeys(f"{size:.2g}" for size in (rows.smallest.min(), rows.smallest.max())))
+    unit = "in the share of pairs" if rows.measure.iloc[0] == WON else "per byte"
+    return f"one test would find an effect of {sizes} {unit} four times in five."
+
+
+def _advice(rows: pd.DataFrame) -> str:
+    best = rows.more.value_counts().index[0]
+    gain = rows.narrower[rows.more == best].mean()
+    what = "openings, neutral ones among them," if (best, rows.measure.iloc[0]) == ("openings", LIFT) else best
+    narrowing = "" if pd.isna(gain) else f": twice as many would narrow the intervals by about {gain:.0%}"
+    return f"More {what} would help most{narrowing}."
+
+
+def _bars(table: pd.DataFrame) -> str:
+    if table.low.isna().all():
+        return f"There are no intervals: they need more {listed(table.more.unique())}."
+    units = [_span(table.n_openings, "opening or item"), f"{_span(table.n_wordings, 'wording')} of a kind"]
+    units += [_span(table.n_twins, "twin")] if "n_twins" in table else []
+    return f"Bars are 95% intervals, over {listed(units)}.".replace("opening or items", "openings or items")
+
+
+def _span(numbers: pd.Series, noun: str) -> str:
+    return f"{numbers.min():,} to " * int(numbers.min() < numbers.max()) + counted(int(numbers.max()), noun)
+
+
+def _name(row: pd.Series) -> str:
+    return f"“{row.kind}” ({', '.join(row.filter(['model', 'group', 'measure', 'change']))})"
+
+
+def _value(row: pd.Series) -> str:
+    if row.measure == WON and "change" not in row:
+        return f"{row.estimate:.0%} ({row.low:.0%} to {row.high:.0%})"
+    return interval(row, 4 if "change" in row else 3)
