@@ -3,6 +3,10 @@
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
+from helpers.errors import UserError
+
+FOLDER = "src/epub/"
+FILES = (f"{FOLDER}content.opf", f"{FOLDER}text/")
 TYPE = "{http://www.idpf.org/2007/ops}type"
 LEFT_OUT_TAGS = {"hgroup", "h1", "h2", "h3", "h4", "h5", "h6", "figure"}
 LEFT_OUT_TYPES = {"epigraph", "noteref"}
@@ -14,13 +18,16 @@ UNSEEN = dict.fromkeys(map(ord, "\u2060\ufeff\u00ad\u200a"))
 
 def body_text(read: Callable[[str], bytes]) -> str:
     """The paragraphs of the body matter in reading order, without headings, epigraphs, figures and note numbers."""
-    package = ElementTree.fromstring(read("content.opf"))
-    files = {item.get("id"): item.get("href", "") for item in package.iterfind(".//{*}item")}
     found: list[str] = []
-    for entry in package.iterfind(".//{*}itemref"):
-        for body in ElementTree.fromstring(read(files[entry.get("idref")])).iterfind("{*}body"):
-            if "bodymatter" in body.get(TYPE, "").split():
-                found += _paragraphs(body)
+    try:
+        package = ElementTree.fromstring(read(f"{FOLDER}content.opf"))
+        files = {item.get("id"): item.get("href", "") for item in package.iterfind(".//{*}item")}
+        for entry in package.iterfind(".//{*}itemref"):
+            for body in ElementTree.fromstring(read(FOLDER + files[entry.get("idref")])).iterfind("{*}body"):
+                if "bodymatter" in body.get(TYPE, "").split():
+                    found += _paragraphs(body)
+    except (ElementTree.ParseError, KeyError) as error:
+        raise UserError(f"it is not laid out as a Standard Ebook ({error})") from None
     return "\n\n".join(filter(None, found))
 
 
