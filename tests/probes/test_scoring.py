@@ -10,7 +10,7 @@ from helpers.models import kernels, logprobs
 from helpers.models.loading import load
 from helpers.probes.scoring import score, score_tokens
 from helpers.stimuli.probes import KEY, read_probes
-from helpers.stimuli.registry import ModelSpec
+from helpers.stimuli.registry import ModelSpec, model_spec
 
 
 def test_gpt2_gives_the_pilots_published_scores(shared, gpt2):
@@ -64,9 +64,55 @@ def test_one_space_joins_opening_and_ending(model, opening, ending):
     assert scores.logprob[0] == pytest.approx(plain.logprob(model, "It was", "dark"), abs=1e-4)
 
 
-def test_an_empty_opening_is_refused(model):
-    with pytest.raises(UserError, match="opening is empty"):
-        score(model, plain.one_probe(" ", "dark"))
+@pytest.mark.parametrize(
+    ("opening", "ending"),
+    [
+        ("It was dark", ", they said."),
+        ("It was the miller", "'s"),
+        ("It was dark,\n", "And cold"),
+        ("", "It was dark."),
+    ],
+)
+def test_an_ending_that_takes_no_space_gets_none(model, opening, ending):
+    tokens = model.encode(opening + ending)
+    logprobs = model.net(model.tensor(tokens)).logits[0].log_softmax(-1)
+    expected = sum(
+        logprobs[place - 1, tokens[place]].item() for place in range(len(model.encode(opening)), len(tokens))
+    )
+    scores = score(model, plain.one_probe(opening, ending))
+    assert (scores.logprob[0], scores.n_bytes[0]) == (pytest.approx(expected, abs=1e-4), len(ending))
+
+
+def test_an_opening_that_is_cut_otherwise_when_alone(gpt2):
+    assert "".join(score_tokens(gpt2, plain.one_probe("The end.\n\n", "A new day")).token) == "A new day"
+
+
+def test_a_whole_sentence_needs_a_start_token(model):
+    startless = replace(model, tokenizer=replace(model.tokenizer, start_token=None))
+    with pytest.raises(UserError, match="no opening.*no start token"):
+        score(startless, plain.one_probe("", "It was dark."))
+
+
+def test_two_unicode_spellings_score_alike(model):
+    composed, decomposed = (score(model, plain.one_probe(text, text)) for text in ("n\u00e9e", "ne\u0301e"))
+    pd.testing.assert_frame_equal(composed, decomposed)
+
+
+def test_the_reference_tables_score_as_plain_transformers_does(shared):
+    four, two = [-12.312, -14.313, -6.161, -4.803], [-31.956, -30.641]
+    right = {
+        **dict.fromkeys(["stale_size.xlsx", "hidden_sheet.xlsx", "merged.xlsx"], four),
+        **dict.fromkeys(["array.json", "spare_nested.jsonl", "utf16.txt"], two),
+        "dialogue.tsv": [-11.510],
+        "no_space.csv": [-18.588, -23.733, -8.611, -38.802, -42.672],
+        "whole_sentences.csv": [-19.436, -19.434],
+        "accents.csv": [-30.641, -30.641],
+    }
+    model = load(model_spec("distilgpt2").changed(dtype="float32"))
+    for name, expected in right.items():
+        assert list(score(model, read_probes(shared / "cases/tables" / name)).logprob) == pytest.approx(
+            expected, abs=0.01
+        ), name
 
 
 def test_a_short_ending_scores_the_same_beside_a_long_one(model):

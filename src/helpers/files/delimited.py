@@ -96,7 +96,7 @@ def _quotes_are_text(path: Path, text: str, start: int) -> bool:
     header, *lines = re.split(r"\r\n|\r|\n", text)[start - 1 :]
     body = "\n".join(lines)
     quoted, bare = QUOTED_CELL.findall(body), QUOTED_CELL.sub("", body)
-    if '"' in header or any('""' in cell or not cell for cell in quoted) or ("\t" in header and not bare.strip()):
+    if '"' in header or any('""' in cell or not cell for cell in quoted) or ("\t" in bare and not bare.strip()):
         return False
     if '"' in bare:
         return True

@@ -8,8 +8,8 @@ import pandas as pd
 
 
 def folded(label: object) -> str:
-    """What is left of a label without its case, stray spaces and Unicode spelling."""
-    return _tidy(str(label)).casefold()
+    """What is left of a label without its case, stray spaces, Unicode spelling, and a last `.` or `.0`."""
+    return re.sub(r"(?<=\w)\.$|(?<=\d)\.0$", "", unicodedata.normalize("NFKC", _tidy(str(label))).casefold())
 
 
 def spelt(label: object, known: Iterable[str]) -> str:
@@ -21,7 +21,10 @@ def one_spelling(labels: pd.Series, own: Iterable[str] = ()) -> pd.Series:
     """Each label in one spelling: that of `own`, or else lower case if any row has it so, or else the first."""
     found = [label for label in labels.unique() if isinstance(label, str)]
     chosen: dict[str, str] = {}
-    for label in [*own, *sorted(found, key=lambda label: label != label.lower())]:
+    for label in [
+        *own,
+        *sorted(found, key=lambda label: (_tidy(label).lower() != folded(label), label != label.lower())),
+    ]:
         chosen.setdefault(folded(label), _tidy(label))
     changes = {label: chosen[folded(label)] for label in found if chosen[folded(label)] != label}
     return labels.map(lambda label: changes.get(label, label)) if changes else labels

@@ -81,11 +81,14 @@ def _number_formats(path: Path, name: str) -> dict[tuple[int, int], str]:
     """calamine gives a number without the format that makes 0.5 read as 50%."""
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):
-        sheet = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)[name]
-        sheet.reset_dimensions()
-        cells = (cell for row in sheet.iter_rows() for cell in row if isinstance(cell.value, int | float))
-        return {(cell.row - 1, cell.column - 1): cell.number_format for cell in cells}
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            sheet = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)[name]
+            sheet.reset_dimensions()
+            cells = (cell for row in sheet.iter_rows() for cell in row if isinstance(cell.value, int | float))
+            return {(cell.row - 1, cell.column - 1): cell.number_format for cell in cells}
+    except Exception as error:  # openpyxl has no error of its own for a damaged part
+        raise damaged(path, error) from None
 
 
 def _as_shown(where: str, row: int, column: int, value: Any, form: str) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from helpers.errors import UserError
@@ -12,8 +14,6 @@ from helpers.stimuli.joining import joint
 from helpers.stimuli.probes import ITEM, KEY, SCORE_COLUMNS, check_probes
 
 if TYPE_CHECKING:
-    import numpy as np
-
     from helpers.models.logprobs import Continuation
     from helpers.models.model import Model
 
@@ -26,12 +26,16 @@ def score(model: Model, probes: pd.DataFrame) -> pd.DataFrame:
     Rank 1 is the most expected ending of its item, per byte. Equal scores share a rank.
     """
     probes = check_probes(probes)
-    _, logprobs = _read(model, probes)
+    return tabulate(model.name, probes, _read(model, probes)[1])
+
+
+def tabulate(name: str, probes: pd.DataFrame, logprobs: Sequence[Collection[float]]) -> pd.DataFrame:
+    """The table of scores, from checked probes and the log-probabilities of each ending's tokens."""
     scores = probes[KEY].assign(
-        model=model.name,
+        model=name,
         n_tokens=[len(values) for values in logprobs],
         n_bytes=[len((joint(row.opening, row.ending) + row.ending).encode()) for row in probes.itertuples()],
-        logprob=[values.sum() for values in logprobs],
+        logprob=[float(np.sum(np.asarray(values))) for values in logprobs],
     )
     scores["logprob_per_byte"] = scores.logprob / scores.n_bytes
     scores["rank"] = scores.groupby(ITEM).logprob_per_byte.rank(method="min", ascending=False).astype(int)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+# No-break spaces become plain ones. Soft hyphens, byte-order marks and NULs go.
+UNSEEN = str.maketrans("\u00a0\u202f", "  ", "\u00ad\ufeff\0")
 QUOTE = "[\"'‘’“”«»‹›]"
 # Scripts that put no space between words: Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese, with their marks.
 UNSPACED = (
@@ -32,8 +34,8 @@ def joint(opening: str, ending: str) -> str:
 
 
 def clean(text: str) -> str:
-    """In one Unicode spelling, with no space around it."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\ufeff", "")).strip()
+    """In one Unicode spelling, with no space around it, and without what copying leaves unseen in it."""
+    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").translate(UNSEEN)).strip()
 
 
 def clean_opening(text: str) -> str:

@@ -126,6 +126,8 @@ def _cleaned(table: pd.DataFrame, source: object) -> pd.DataFrame:
             if nested:
                 refuse(source, ~cells.map(pd.api.types.is_scalar), f"the {column} is a list or the like, not text")
             cells = cells.astype(object).map(as_text).astype(str)
+        if column in ("pair", "year") and cells.dtype == "str":
+            cells = cells.str.replace(r"\.0$", "", regex=True)  # as pandas saves whole numbers beside a gap
         if column in texts:
             table[column] = cells.map({text: texts[column](text) for text in cells.unique()})
         elif not nested:
