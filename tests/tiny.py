@@ -61,7 +61,7 @@ def _transformers(architecture, folder, settings):
         transformers.AutoConfig.for_model(architecture, **end | settings)
     )
     for name, weight in net.named_parameters():
-        if weight.ndim == 2:
+        if weight.ndim >= 2:
             weight.data = torch.randn_like(weight) * settings["hidden_size"] ** -0.5
         else:
             weight.data = torch.randn_like(weight) / 10 if name.endswith("bias") else _gain(len(weight))

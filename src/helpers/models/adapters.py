@@ -1,8 +1,11 @@
-"""PEFT adapters, applied whole or refused."""
+"""PEFT adapters, loaded by PEFT, whole or not at all. They are merged, for speed, only where that changes nothing."""
 
-import json
 import pickle
+import textwrap
 import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,58 +13,112 @@ import torch
 from safetensors import SafetensorError
 
 from helpers.errors import UserError
+from helpers.models.kernels import is_plain_linear
+from helpers.models.remote_code import read_config
 
-CARD = "empty_chair.json"
-VERSION = 1
+
+def apply_adapters(net: Any, folders: Sequence[Path]) -> tuple[Any, list[str]]:
+    """`net` with each adapter put on in turn, and the names of the adapters' weights."""
+    from peft import PeftModel
+
+    names: list[str] = []
+    unmerged = None
+    for folder in folders:
+        names += _weight_names(folder)
+        if unmerged is not None:
+            _add_beside(unmerged, folder)
+            continue
+        with _fitting(net, folder):
+            wrapped = PeftModel.from_pretrained(net, str(folder), torch_device="cpu", strict_adapter_check="error")
+        if _merges(wrapped):
+            net = wrapped.merge_and_unload()
+        else:
+            _check_stands_alone(wrapped, folder)
+            net, unmerged = wrapped.get_base_model(), wrapped
+    return net, names
 
 
-def apply_adapter(net: Any, folder: Path, base_identity: str, merge: bool) -> tuple[Any, list[str]]:
-    """`net` with the adapter in it, and the names of the adapter's weights."""
-    from peft import PeftConfig, get_peft_model, get_peft_model_state_dict, load_peft_weights, set_peft_model_state_dict
+def absent_targets(net: Any, targets: Any) -> list[str]:
+    """The listed names that match no module. PEFT passes over them so long as another one matches."""
+    names = [f".{name}" for name, _ in net.named_modules()]
+    listed = targets if isinstance(targets, list) else []
+    return [target for target in listed if not any(name.endswith(f".{target}") for name in names)]
 
-    if not (folder / "adapter_config.json").is_file():
-        raise UserError(f"{folder} is not a PEFT adapter: it has no adapter_config.json.")
-    _check_card(folder, base_identity)
-    config = PeftConfig.from_pretrained(str(folder))
-    if config.is_prompt_learning:
-        raise UserError(f"{folder} is a prompt adapter. Only adapters that change weights, such as LoRA, can be used.")
-    check_targets(net, config.target_modules)
-    config.inference_mode, config.base_model_name_or_path = True, None
+
+def _weight_names(folder: Path) -> list[str]:
+    from peft import load_peft_weights
+
     try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            wrapped = get_peft_model(net, config)
-    except ValueError as error:
-        raise UserError(f"The adapter in {folder} does not fit this model: {error}") from None
-    try:
-        weights = load_peft_weights(str(folder), device="cpu")
-    except (pickle.UnpicklingError, SafetensorError):
+        return [key.removeprefix("base_model.model.") for key in load_peft_weights(str(folder), device="cpu")]
+    except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError, OSError):
         raise UserError(f"The adapter in {folder} is damaged or holds more than tensors. It is refused.") from None
-    embeddings = any("lora" not in key and key.endswith(".weight") for key in weights)
-    wanted = get_peft_model_state_dict(wrapped, save_embedding_layers=embeddings)
-    if differing := _shapes(weights) ^ _shapes(wanted):
-        raise UserError(f"The adapter in {folder} does not fit this model, for instance at {min(differing)[0]}.")
-    set_peft_model_state_dict(wrapped, weights)
-    names = [key.removeprefix("base_model.model.") for key in weights]
-    return wrapped.merge_and_unload() if merge else wrapped.get_base_model(), names
 
 
-def check_targets(net: Any, targets: Any) -> None:
-    """PEFT passes over a misspelt module so long as another one matches."""
-    if isinstance(targets, list | set):
-        names = [f".{name}" for name, _ in net.named_modules()]
-        for target in sorted(targets):
-            if not any(name.endswith(f".{target}") for name in names):
-                raise UserError(f"The adapter targets {target!r}, but the model has no module of that name.")
+@contextmanager
+def _fitting(net: Any, folder: Path) -> Iterator[None]:
+    """PEFT warns of much that it then handles, and has no one kind of error for an adapter that does not fit."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (ValueError, RuntimeError, LookupError, TypeError, AttributeError, ImportError) as error:
+        cause = textwrap.shorten(str(error), 400, placeholder=" …")
+        if absent := absent_targets(net, read_config(folder / "adapter_config.json").get("target_modules")):
+            cause += f" The model has no module named {absent[0]!r}."
+        raise UserError(f"The adapter in {folder} does not fit this model: {cause}") from None
 
 
-def _check_card(folder: Path, base_identity: str) -> None:
-    if (folder / CARD).is_file():
-        card = json.loads((folder / CARD).read_text(encoding="utf-8"))
-        if card["version"] > VERSION:
-            raise UserError(f"{folder} was written by a later release of empty-chair. Upgrade to open it.")
-        if card["identity"] != base_identity:
-            raise UserError(f"The adapter in {folder} was trained on {card['model']}, and this is another model.")
+def _plain_layers(wrapped: Any) -> list[Any] | None:
+    """The adapted layers, if adapting them is all that was done, and each is linear and has a weight of its own."""
+    from peft.tuners.tuners_utils import BaseTunerLayer
+    from peft.utils.other import AuxiliaryTrainingWrapper
+
+    uses = Counter(weight.data_ptr() for _, weight in wrapped.named_parameters(remove_duplicate=False))
+    layers = [part for part in wrapped.modules() if isinstance(part, BaseTunerLayer)]
+    bases = [layer.get_base_layer() for layer in layers]
+    whole = any(isinstance(part, AuxiliaryTrainingWrapper) for part in wrapped.modules())
+    own = all(is_plain_linear(base) and uses[base.weight.data_ptr()] == 1 for base in bases)
+    return layers if own and not whole else None
 
 
-def _shapes(weights: dict[str, torch.Tensor]) -> set[tuple[str, torch.Size]]:
-    return {(key, weight.shape) for key, weight in weights.items()}
+def _merges(wrapped: Any) -> bool:
+    """Below float32, merging would round the adapter away. In a tied head, it would change the embeddings too."""
+    config, layers = wrapped.active_peft_config, _plain_layers(wrapped)
+    if not layers or any(layer.get_base_layer().weight.dtype != torch.float32 for layer in layers):
+        return False
+    if config.peft_type == "LORA":
+        variants = {type(variant).__name__ for layer in layers for variant in layer.lora_variant.values()}
+        return variants <= {"DoraLinearVariant"} and not config.lora_bias and not config.target_parameters
+    return bool(config.peft_type == "IA3")
+
+
+def _add_beside(wrapped: Any, folder: Path) -> None:
+    """Plain LoRA adapters add up, so one beside another is the same as one on top of the other."""
+    with _fitting(wrapped, folder):
+        name = f"added{len(wrapped.peft_config)}"
+        wrapped.load_adapter(str(folder), name, torch_device="cpu", strict_adapter_check="error")
+    if not _all_plain_lora(wrapped):
+        raise UserError(
+            f"{folder} cannot go on top of the model's own adapter, which cannot be merged exactly at this precision. "
+            "Without merging, only plain LoRA adapters can be put together."
+        )
+    wrapped.base_model.set_adapter(list(wrapped.peft_config))
+
+
+def _all_plain_lora(wrapped: Any) -> bool:
+    configs = wrapped.peft_config.values()
+    if any(config.peft_type != "LORA" for config in configs):
+        return False
+    extras = ("modules_to_save", "trainable_token_indices", "layer_replication", "target_parameters")
+    plain = all(config.init_lora_weights in (True, False, "gaussian") for config in configs)
+    varied = any(getattr(part, "lora_variant", None) for part in wrapped.modules())
+    return plain and not varied and not any(getattr(config, extra) for config in configs for extra in extras)
+
+
+@torch.no_grad()
+def _check_stands_alone(wrapped: Any, folder: Path) -> None:
+    """We call the adapted network itself, which would miss anything that PEFT's wrapper does for each pass."""
+    ids = torch.arange(8, device=wrapped.device)[None]
+    with _fitting(wrapped, folder):
+        theirs, ours = (net(input_ids=ids, use_cache=False).logits for net in (wrapped, wrapped.get_base_model()))
+    if not torch.allclose(theirs, ours, rtol=1e-3, atol=1e-4, equal_nan=True):
+        raise UserError(f"The adapter in {folder} does more than change the model's layers, and cannot be used.")

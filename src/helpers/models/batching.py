@@ -14,7 +14,12 @@ R = TypeVar("R")
 
 
 def token_budget(model: Model) -> int:
-    """Enough tokens to keep the device busy. On a CPU more would only spill out of the cache."""
+    """Enough tokens to keep the device busy. On a CPU more would only spill out of the cache.
+
+    It is 0, which means one text at a time, for a model that is not known to read a batch as it reads each text.
+    """
+    if not model.batches:
+        return 0
     return 320 if model.device.type == "cpu" else 2048
 
 

@@ -19,6 +19,7 @@ PROSE = (
 UNUSUAL = "—ſo “wise” a café"
 ENDINGS = (" rain.", " rain had begun to fall upon the roofs of the town.", " others had gone home.")
 MAX_BITS_PER_BYTE = 2.5
+SEES_THE_FUTURE = "it sees the future, the words after each one. Only causal, left-to-right models can be used."
 
 Outcome = tuple[bool, str]
 
@@ -47,7 +48,7 @@ def _outcome(test: Callable[[Model], Outcome], model: Model) -> Outcome:
 
 
 def _vocabulary_range(model: Model) -> Outcome:
-    size, rows = model.tokenizer.size, model.net.get_input_embeddings().num_embeddings
+    size, rows = model.tokenizer.size, model.config.vocab_size
     return size <= rows, f"the tokenizer has {size} tokens, and the model has {rows} rows."
 
 
@@ -60,10 +61,26 @@ def _round_trip(model: Model) -> Outcome:
     return True, f"plain English comes back unchanged, {'as does' if survives(UNUSUAL) else 'but not'} {UNUSUAL!r}."
 
 
+def first_tokens(model: Model) -> torch.Tensor:
+    """A batch of one short text."""
+    return model.tensor(model.encode(PROSE)[: min(8, model.context)])
+
+
 def _finite_logits(model: Model) -> Outcome:
-    ids = torch.tensor([model.encode(PROSE)[: min(8, model.context)]], device=model.device)
-    logits = model.check_finite(model.net(input_ids=ids, use_cache=False).logits)
+    logits = model.check_finite(model.net(input_ids=first_tokens(model), use_cache=False).logits)
     return True, f"the largest is {logits.abs().max():.1f} in size."
+
+
+def _left_to_right(model: Model) -> Outcome:
+    ids = first_tokens(model)
+    half = ids.shape[1] // 2
+    other = torch.cat([ids[:, :half], ids[:, :-half]], dim=1)
+    first, second = (model.net(input_ids=each, use_cache=False).logits[0].float() for each in (ids, other))
+    change = (first - second).abs()
+    # A mixture of experts rounds a token differently when other tokens go to other experts.
+    if change[:half].mean() > change[half:].mean() * (1e-4 if model.dtype == torch.float32 else 0.05):
+        return False, SEES_THE_FUTURE
+    return True, "later words do not change what it expects of earlier ones."
 
 
 def _plain_prose(model: Model) -> Outcome:
@@ -85,5 +102,10 @@ def _batch_invariance(model: Model) -> Outcome:
     return bool(gap <= limit), f"scores in a batch and alone differ by {gap:.1e} per byte; the limit is {limit:g}."
 
 
-AT_LOAD = {"vocabulary range": _vocabulary_range, "tokenizer round trip": _round_trip, "finite logits": _finite_logits}
+AT_LOAD = {
+    "vocabulary range": _vocabulary_range,
+    "tokenizer round trip": _round_trip,
+    "finite logits": _finite_logits,
+    "causal order": _left_to_right,
+}
 ON_REQUEST = {"loss on plain prose": _plain_prose, "batch invariance": _batch_invariance}

@@ -16,11 +16,12 @@ from helpers.project import locate, results_folder
 from helpers.stimuli.registry import ModelSpec
 
 DECISIVE = {".safetensors", ".bin", ".pt", ".ckpt", ".json", ".pkl", ".txt", ".model", ".py"}
-BOOKKEEPING = {"provenance.json", "empty_chair.json"}
+CARD = "empty_chair.json"
+BOOKKEEPING = {"provenance.json", CARD}
 
 
 def identity(spec: ModelSpec) -> str:
-    """A digest of the weights, adapter, tokenizer and start token. Precision is not part of it."""
+    """A digest of the weights, adapters, tokenizer and start token. Precision is not part of it."""
     return digest(
         {
             "weights": version_of(spec.source, spec.revision),
@@ -28,6 +29,7 @@ def identity(spec: ModelSpec) -> str:
             "tokenizer": spec.tokenizer and version_of(spec.tokenizer, spec.tokenizer_revision),
             "start": spec.start_token,
         }
+        | ({"earlier": [version_of(each) for each in spec.earlier_adapters]} if spec.earlier_adapters else {})
     )
 
 
@@ -39,10 +41,7 @@ def version_of(source: str, revision: str | None = None) -> str:
     """A digest of a folder's files, or a hub model's commit: the pinned one, the cached one or the hub's newest."""
     folder = locate(source)
     if folder.is_dir():
-        files = [
-            file for file in sorted(folder.rglob("*")) if _is_decisive(file.relative_to(folder)) and file.is_file()
-        ]
-        return digest({file.relative_to(folder).as_posix(): _remembered_digest(file) for file in files})
+        return digest({file.relative_to(folder).as_posix(): _remembered_digest(file) for file in _decisive(folder)})
     if is_commit(revision):
         return str(revision)
     with hub_errors(source):
@@ -71,9 +70,13 @@ def hub_errors(source: str) -> Iterator[None]:
         raise UserError(f"{source} is not on this machine, and could not be fetched from the hub: {cause}") from None
 
 
-def _is_decisive(file: Path) -> bool:
-    hidden = any(part.startswith(".") for part in file.parts)
-    return file.suffix in DECISIVE and file.name not in BOOKKEEPING and not hidden
+def _decisive(folder: Path) -> Iterator[Path]:
+    """An adapter with a card names the model that it was trained on, so it is no part of a folder it is saved in."""
+    guests = {card.parent for card in folder.glob(f"*/**/{CARD}") if card.with_name("adapter_config.json").is_file()}
+    for file in folder.rglob("*"):
+        apart = guests.intersection(file.parents) or any(p.startswith(".") for p in file.relative_to(folder).parts)
+        if file.suffix in DECISIVE and file.name not in BOOKKEEPING and not apart and file.is_file():
+            yield file
 
 
 def _remembered_digest(file: Path) -> str:

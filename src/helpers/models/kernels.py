@@ -33,7 +33,9 @@ def speed_up(net: Any) -> None:
             if isinstance(child, NewGELUActivation):
                 setattr(parent, name, _Gelu(approximate="tanh"))
     on_cpu = all(weight.device.type == "cpu" and weight.dtype == torch.float32 for weight in net.parameters())
-    if on_cpu and torch.backends.mkldnn.is_available() and net.num_parameters() < MAX_PACKED_PARAMETERS:
+    # An unmerged adapter can stand in for a layer's weight during a pass.
+    settled = on_cpu and not getattr(net, "peft_config", None)
+    if settled and torch.backends.mkldnn.is_available() and net.num_parameters() < MAX_PACKED_PARAMETERS:
         for layer in net.modules():
             if is_plain_linear(layer) and layer.weight.numel() >= MIN_WEIGHTS:
                 layer.forward = _PackedProduct(layer)

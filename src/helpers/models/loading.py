@@ -4,13 +4,14 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-import torch
 import transformers
 
-from helpers.models.adapters import apply_adapter
-from helpers.models.checks import check_at_load
-from helpers.models.devices import default_dtype, dtype_of
-from helpers.models.identity import identity
+from helpers.errors import UserError
+from helpers.models.adapters import apply_adapters
+from helpers.models.checks import check_at_load, first_tokens
+from helpers.models.devices import default_dtype
+from helpers.models.heads import Finish, find_finish
+from helpers.models.identity import identity, version_of
 from helpers.models.kernels import speed_up
 from helpers.models.model import Model
 from helpers.models.networks import read_network
@@ -33,24 +34,33 @@ def load(model: str | Path | ModelSpec) -> Model:
     tokenizer = read_tokenizer(found.tokenizer, spec, net.config)
     if spec.start_token is not None:
         tokenizer = replace(tokenizer, start_token=spec.start_token)
-    if found.adapter:
-        base = identity(spec.model_copy(update={"adapter": None}))
-        merge = dtype_of(spec) == torch.float32 and not spec.four_bit
-        net, changed = apply_adapter(net, found.adapter.fetch()[0].parent, base, merge)
+    changed: list[str] = []
+    if found.adapters:
+        net, changed = apply_adapters(net, [adapter.fetch()[0].parent for adapter, _ in found.adapters])
     net.eval().requires_grad_(False)
     net.generation_config = transformers.GenerationConfig()
     speed_up(net)
     loaded = Model(spec.name, identity(spec), net, tokenizer)
+    loaded = replace(loaded, tokenizer=tokenizer.within(loaded.config.vocab_size))
     check_at_load(loaded)
-    return replace(loaded, trunk=_trunk(loaded, changed, base)) if found.adapter and loaded.packs else loaded
+    loaded = replace(loaded, finish=_finish(loaded))
+    return replace(loaded, trunk=_trunk(loaded, changed, spec)) if changed and loaded.packs else loaded
 
 
-def _trunk(model: Model, changed: list[str], base: str) -> Trunk | None:
+def _finish(model: Model) -> Finish | None:
+    try:
+        final_norm = model.final_norm
+    except UserError:
+        return None
+    return find_finish(model.net, final_norm, first_tokens(model))
+
+
+def _trunk(model: Model, changed: list[str], spec: ModelSpec) -> Trunk | None:
     """The blocks below all of the weights named in `changed`, if those are all in blocks."""
     names = {part: name for name, part in model.net.named_modules()}
     prefixes = tuple(f"{names[block]}." for block in model.blocks)
     depth = sum(1 for _ in takewhile(lambda prefix: not any(name.startswith(prefix) for name in changed), prefixes))
     if not depth or not all(name.startswith(prefixes) for name in changed):
         return None
-    blocks = list(model.blocks)
+    blocks, base = list(model.blocks), version_of(spec.source, spec.revision)
     return Trunk(model.net.base_model, blocks[:depth], blocks[depth:], base, model.identity)

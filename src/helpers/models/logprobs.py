@@ -58,6 +58,8 @@ def batch_logprobs(model: Model, texts: Sequence[Continuation]) -> Tensor:
 
 def plain_logprobs(model: Model, texts: Sequence[Continuation]) -> Tensor:
     """The same from the model's own forward pass, which is right for any architecture."""
+    if len(texts) > 1 and not model.batches:
+        return torch.cat([plain_logprobs(model, [text]) for text in texts])
     logits = model.net(padded([text.context + text.tokens for text in texts], model.device), use_cache=False).logits
     scores = []
     for row, (context, tokens) in zip(logits, texts, strict=True):

@@ -9,14 +9,15 @@ import torch
 from torch import Tensor, nn
 
 from helpers.errors import UserError
+from helpers.models import architectures
+from helpers.models.heads import Finish
 from helpers.models.kernels import in_slices
 from helpers.models.tokenizers import Tokenizer
 from helpers.models.trunks import Trunk
 
-FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f")
-
-# Architectures in which a token sees others only through attention, by the mask and positions it is given.
-PACKABLE = {"gpt2", "llama", "mistral", "qwen2", "qwen3", "gpt_neox", "nanochat", "talkie", "period_nanochat"}
+FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f", "final_norm", "ln_out")
+CONTEXTS = ("max_position_embeddings", "max_seq_len", "max_target_positions")
+AS_THEY_ARE = Finish()
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Model:
     identity: str
     net: Any
     tokenizer: Tokenizer
+    finish: Finish | None = AS_THEY_ARE
     trunk: Trunk | None = None
 
     def encode(self, text: str) -> list[int]:
@@ -38,9 +40,17 @@ class Model:
         return torch.tensor([tokens], device=self.device)
 
     @cached_property
+    def config(self) -> Any:
+        """The language model's own settings, which a model that also reads images keeps in a nested config."""
+        return self.net.config.get_text_config(decoder=True)
+
+    @cached_property
     def blocks(self) -> nn.ModuleList:
-        depth = self.net.config.num_hidden_layers
-        return next(part for part in self.net.modules() if isinstance(part, nn.ModuleList) and len(part) == depth)
+        depth = getattr(self.config, "num_hidden_layers", None)
+        for part in self.net.get_decoder().modules():
+            if isinstance(part, nn.ModuleList) and len(part) == depth:
+                return part
+        raise UserError(f"{self.name} has no plain stack of blocks, so its layers cannot be read.")
 
     @cached_property
     def final_norm(self) -> nn.Module:
@@ -52,30 +62,34 @@ class Model:
 
     def logits(self, normed: Tensor) -> Tensor:
         """Float32 logits from the final norm's output, capped or scaled as the model's own pass does it."""
-        return self._capped(self.net.get_output_embeddings()(normed).float())
+        return self._finish(self.net.get_output_embeddings()(normed).float())
 
     def logit_slices(self, normed: Tensor) -> Iterator[Tensor] | None:
         """The same, a slice of the vocabulary at a time, where the head has been laid out for that."""
         slices = in_slices(self.net.get_output_embeddings(), normed)
-        return slices and map(self._capped, slices)
+        return slices and map(self._finish, slices)
 
-    def _capped(self, logits: Tensor) -> Tensor:
-        config = self.net.config
-        scale = (getattr(config, "logit_scale", None) or 1) / (getattr(config, "logits_scaling", None) or 1)
-        logits = logits if scale == 1 else logits * scale
-        cap = getattr(config, "final_logit_softcapping", None)
-        return cap * torch.tanh(logits / cap) if cap else logits
+    @property
+    def _finish(self) -> Finish:
+        if self.finish is None:
+            raise UserError(f"{self.name} makes its logits in a way of its own, so its layers cannot be read as words.")
+        return self.finish
 
     def unembed(self, residual: Tensor) -> Tensor:
         return self.logits(self.final_norm(residual.to(self.device, self.dtype)))
 
     @property
     def width(self) -> int:
-        return int(self.net.config.hidden_size)
+        return int(self.config.hidden_size)
 
     @property
     def context(self) -> int:
-        return int(getattr(self.net.config, "max_position_embeddings", None) or 2**31)
+        positions = next(filter(None, (getattr(self.config, name, None) for name in CONTEXTS)), 0)
+        # RoBERTa and its kin count positions from just after the padding token's number.
+        table = getattr(getattr(self.net.base_model, "embeddings", None), "position_embeddings", None)
+        padding = getattr(table, "padding_idx", None)
+        unused = 0 if padding is None else padding + 1
+        return int(positions - unused) if positions > 0 else 2**31
 
     @property
     def device(self) -> torch.device:
@@ -87,13 +101,12 @@ class Model:
         return dtype
 
     @property
+    def batches(self) -> bool:
+        return architectures.batches(self.net)
+
+    @property
     def packs(self) -> bool:
-        """Whether many texts can share one sequence under a mask of ours, which would override a sliding window."""
-        config = self.net.config
-        scaled_rope = (getattr(config, "rope_parameters", None) or {}).get("rope_type") in ("dynamic", "longrope")
-        own_code = type(self.net).__module__.startswith(("transformers.", "helpers."))
-        windowed = getattr(config, "sliding_window", None)
-        return config.model_type in PACKABLE and own_code and not windowed and not scaled_rope
+        return self.finish is not None and architectures.packs(self.net)
 
     def check_layers(self, layers: list[int]) -> None:
         if not layers or not all(0 <= layer < len(self.blocks) for layer in layers):

@@ -1,7 +1,11 @@
 """Networks from their files: every weight from the checkpoint, or an error."""
 
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -12,6 +16,7 @@ from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
 
 from helpers.errors import UserError
 from helpers.models.checkpoints import Checkpoint
+from helpers.models.checks import SEES_THE_FUTURE
 from helpers.models.devices import count_parameters, device_map, dtype_of, room_for, weight_bytes
 from helpers.models.four_bit import keep_differentiable, nf4_config, nf4_linear
 from helpers.models.nanochat import NanochatFiles, PeriodNanochatForCausalLM
@@ -46,6 +51,10 @@ def vetted_config(weights: Part, spec: ModelSpec) -> dict[str, Any]:
         raise UserError(f"{spec.name} overflows in float16. Use bfloat16 or float32.")
     if _runs_code(config):
         require_trust(weights.source, spec.allow_remote_code, "revision")
+    if config.get("is_encoder_decoder"):
+        raise UserError(f"{spec.name} is an encoder-decoder model. Only causal, left-to-right models can be used.")
+    if not config.get("is_decoder") and any("ForMaskedLM" in name for name in config.get("architectures") or []):
+        raise UserError(f"{spec.name} is a masked language model: {SEES_THE_FUTURE}")
     gptq = (config.get("quantization_config") or {}).get("quant_method") == "gptq"
     if gptq and not (find_spec("gptqmodel") and find_spec("optimum")):
         raise UserError(f"{spec.name} is a GPTQ model, which needs two more packages: pip install gptqmodel optimum")
@@ -87,12 +96,13 @@ def _from_transformers(weights: Part, config: dict[str, Any], spec: ModelSpec, r
         options["quantization_config"] = nf4_config(dtype_of(spec))
     ours = None if _runs_code(config) else OURS.get(config.get("model_type", ""))
     try:
-        net, report = (ours or transformers.AutoModelForCausalLM).from_pretrained(
-            weights.source.folder, weights_only=True, output_loading_info=True, ignore_mismatched_sizes=True, **options
-        )
+        with _without_adapter(weights) as folder:
+            net, report = (ours or transformers.AutoModelForCausalLM).from_pretrained(
+                folder, weights_only=True, output_loading_info=True, ignore_mismatched_sizes=True, **options
+            )
     except pickle.UnpicklingError:
         raise UserError(f"The weights of {spec.name} hold more than tensors, and could run code. Refused.") from None
-    except (OSError, ValueError, ImportError) as error:
+    except Exception as error:  # a faulty config.json can raise any kind
         cause = str(error).strip().split("\n")[0]
         raise UserError(f"{spec.name} could not be loaded as a causal language model: {cause}") from None
     if unfilled := sorted({*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}):
@@ -100,3 +110,15 @@ def _from_transformers(weights: Part, config: dict[str, Any], spec: ModelSpec, r
             f"{spec.name} lacks {len(unfilled)} of the weights that its config.json describes, such as {unfilled[0]}."
         )
     return net
+
+
+@contextmanager
+def _without_adapter(weights: Part) -> Iterator[Path]:
+    """A folder of the weights. transformers would put on, unchecked, an adapter that it found beside them."""
+    if "adapter_config.json" not in weights.source.sizes:
+        yield weights.source.folder
+        return
+    with TemporaryDirectory() as links:
+        for path in weights.fetch():
+            (Path(links) / path.name).symlink_to(path.resolve())
+        yield Path(links)

@@ -8,6 +8,7 @@ import huggingface_hub as hub
 import pandas as pd
 
 from helpers.errors import UserError
+from helpers.models.adapter_files import vet_adapter
 from helpers.models.devices import capacity, count_parameters, require_room, weight_bytes
 from helpers.models.four_bit import require_bitsandbytes
 from helpers.models.identity import hub_errors
@@ -59,8 +60,8 @@ def _vet(spec: ModelSpec) -> dict[Path, int]:
         require_room(spec, weight_bytes(spec, spec.parameters), capacity())
     found = parts(spec)
     downloads: dict[Path, int] = {}
-    for part in found:
-        if part and (absent := part.absent):
+    for part in (found.weights, found.tokenizer, *(adapter for adapter, _ in found.adapters)):
+        if absent := part.absent:
             source = part.source
             # Anyone may list a gated repository. Only asking for a file shows whether it will be given.
             with hub_errors(source.name):
@@ -68,6 +69,8 @@ def _vet(spec: ModelSpec) -> dict[Path, int]:
             downloads |= {source.folder / file: source.sizes[file] for file in absent}
     vetted_config(found.weights, spec)
     tokenizer_runs_code(found.tokenizer, spec)
+    for adapter, under in found.adapters:
+        vet_adapter(adapter, under)
     if not spec.parameters:
         require_room(spec, weight_bytes(spec, count_parameters(found.weights)), capacity())
     return downloads

@@ -1,6 +1,7 @@
 """Which files of a folder or hub repository a model needs, and how they reach this machine."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
@@ -12,7 +13,7 @@ import huggingface_hub as hub
 from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
 from helpers.errors import UserError
-from helpers.models.identity import cache_folder, hub_errors, is_commit, version_of
+from helpers.models.identity import CARD, cache_folder, hub_errors, is_commit, version_of
 from helpers.project import locate
 from helpers.stimuli.registry import ModelSpec
 
@@ -22,6 +23,7 @@ Format = Literal["transformers", "talkie", "nanochat", "peft"]
 WEIGHTS = ("model.safetensors", "*model*-of-*.safetensors", "pytorch_model.bin", "pytorch_model*-of-*.bin")
 TOKENIZERS = ("tokenizer.json", "tokenizer_config.json", "vocab.json", "*.model")
 BESIDE_TOKENIZERS = ("config.json", "special_tokens_map.json", "added_tokens.json", "*.txt", "*.tiktoken", "*.jinja")
+QUIET_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Part(NamedTuple):
     def fetch(self) -> list[Path]:
         source = self.source
         if absent := self.absent:
+            long = sum(source.sizes[file] for file in absent) > QUIET_BYTES and sys.stderr.isatty()
+            (hub.utils.enable_progress_bars if long else hub.utils.disable_progress_bars)()
             with hub_errors(source.name):
                 hub.snapshot_download(source.name, revision=source.commit, allow_patterns=list(map(escape, absent)))
         if source.commit and not is_commit(source.revision):
@@ -65,9 +69,11 @@ class Part(NamedTuple):
 
 
 class Parts(NamedTuple):
+    """`adapters`: each in turn, with the model that it goes on. That is None for one that lies among the weights."""
+
     weights: Part
     tokenizer: Part
-    adapter: Part | None
+    adapters: list[tuple[Part, ModelSpec | None]]
 
 
 def parts(spec: ModelSpec) -> Parts:
@@ -77,8 +83,18 @@ def parts(spec: ModelSpec) -> Parts:
     source = find(spec.source, spec.revision)
     weights = _weights(source, spec.allow_remote_code)
     words = find(spec.tokenizer, spec.tokenizer_revision) if spec.tokenizer else source
-    adapter = _adapter(find(spec.adapter)) if spec.adapter else None
-    return Parts(weights, _tokenizer(words, spec.allow_remote_code), adapter)
+    adapters: list[tuple[Part, ModelSpec | None]] = []
+    if "adapter_config.json" in source.sizes:
+        adapters.append((_adapter(source), None))
+    under = spec.model_copy(update={"adapter": None, "earlier_adapters": ()})
+    for name in spec.adapters:
+        adapter = _adapter(find(name))
+        if adapter.source.folder.resolve() != source.folder.resolve():
+            if any(adapter.source.folder.resolve() == other.source.folder.resolve() for other, _ in adapters):
+                raise UserError(f"{spec.name} already has the adapter {name}.")
+            adapters.append((adapter, under))
+        under = under.with_adapter(name)
+    return Parts(weights, _tokenizer(words, spec.allow_remote_code), adapters)
 
 
 def find(name: str, revision: str | None = None) -> Source:
@@ -147,4 +163,4 @@ def _adapter(source: Source) -> Part:
     tensors = source.matching("adapter_model.safetensors") or source.matching("adapter_model.bin")
     if not tensors or "adapter_config.json" not in source.sizes:
         raise UserError(f"{source.name} is not a PEFT adapter: it needs adapter_config.json and adapter_model weights.")
-    return Part(source, "peft", tensors + source.matching("adapter_config.json", "empty_chair.json"))
+    return Part(source, "peft", tensors + source.matching("adapter_config.json", CARD))

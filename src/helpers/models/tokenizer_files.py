@@ -35,7 +35,7 @@ def read_tokenizer(part: Part, spec: ModelSpec, config: Any) -> Tokenizer:
         inner = transformers.AutoTokenizer.from_pretrained(
             part.source.folder, trust_remote_code=own_code, config=None if spec.tokenizer else config
         )
-    except (OSError, ValueError, ImportError) as error:
+    except Exception as error:  # the tokenizers library raises no narrower kind
         raise UserError(f"The tokenizer of {part.source.name} could not be read: {error}") from None
     return from_transformers(inner)
 

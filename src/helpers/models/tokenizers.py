@@ -1,7 +1,8 @@
 """One face for transformers' and tiktoken's tokenizers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any
 
 from helpers.errors import UserError
@@ -9,7 +10,10 @@ from helpers.errors import UserError
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """`encode` reads its text as ordinary text, even where that spells a special token, and adds nothing."""
+    """`encode` reads its text as ordinary text, even where that spells a special token, and adds nothing.
+
+    The last `n_added` of its `size` tokens were added to the vocabulary afterwards.
+    """
 
     encode: Callable[[str], list[int]]
     decode: Callable[[Sequence[int]], str]
@@ -17,6 +21,7 @@ class Tokenizer:
     specials: dict[str, int]
     start_token: str | None
     boundaries: frozenset[int]
+    n_added: int = 0
 
     @property
     def start(self) -> list[int]:
@@ -24,6 +29,22 @@ class Tokenizer:
         if self.start_token and self.start_token not in self.specials:
             raise UserError(f"The tokenizer has no special token {self.start_token!r}.")
         return [self.specials[self.start_token]] if self.start_token else []
+
+    def within(self, rows: int) -> "Tokenizer":
+        """For a model of so many rows. An added token may lie beyond them, so long as no text uses it."""
+        if not self.size - self.n_added <= rows < self.size or any(token >= rows for token in self.start):
+            return self
+
+        def encode(text: str) -> list[int]:
+            ids = self.encode(text)
+            if beyond := [token for token in ids if token >= rows]:
+                raise UserError(
+                    f"The model has no row for {self.decode(beyond[:1])!r}, in {text[:60]!r}: "
+                    f"the tokenizer has {self.size} tokens, and the model has {rows} rows."
+                )
+            return ids
+
+        return replace(self, encode=encode, size=rows, n_added=0)
 
     def pieces(self, ids: Sequence[int], after: Sequence[int] = ()) -> list[str]:
         """The text that each token adds to `after`. A character split over tokens belongs to the last of them."""
@@ -39,8 +60,9 @@ class Tokenizer:
 
 def from_transformers(inner: Any) -> Tokenizer:
     """Documents start with the tokenizer's beginning-of-text token, if it has one."""
+    added = inner.added_tokens_decoder
     specials = dict(zip(inner.all_special_tokens, inner.all_special_ids, strict=True))
-    specials |= {str(token): index for index, token in inner.added_tokens_decoder.items() if token.special}
+    specials |= {str(token): index for index, token in added.items() if token.special}
     ends = {inner.bos_token_id, inner.eos_token_id, specials.get("<|endoftext|>")}
     return Tokenizer(
         encode=lambda text: inner.encode(text, add_special_tokens=False, split_special_tokens=True, verbose=False),
@@ -49,6 +71,7 @@ def from_transformers(inner: Any) -> Tokenizer:
         specials=specials,
         start_token=inner.bos_token,
         boundaries=frozenset(index for index in ends if index is not None),
+        n_added=len(list(takewhile(added.__contains__, reversed(range(len(inner)))))),
     )
 
 

@@ -49,7 +49,7 @@ OUTPUTS = Outputs()
 
 
 class Trunk:
-    """The embeddings and lowest `blocks` of `body`, as they were loaded. `base` and `reader` are models' identities."""
+    """The embeddings and lowest `blocks` of `body`, as they were loaded. `base` names them, and `reader` the model."""
 
     def __init__(
         self, body: nn.Module, blocks: Sequence[nn.Module], above: Sequence[nn.Module], base: str, reader: str

@@ -10,6 +10,8 @@ from helpers.errors import UserError, invalid, unknown
 from helpers.files.yaml_files import read_yaml
 from helpers.project import locate, root
 
+MODEL_FILES = ("config.json", "adapter_config.json", "*.ckpt", "*.pt")
+
 
 class ModelSpec(BaseModel):
     """How to load a model, and how to describe it. `source`, `adapter` and `tokenizer` are hub ids or folders."""
@@ -20,6 +22,7 @@ class ModelSpec(BaseModel):
     source: str
     revision: str | None = None
     adapter: str | None = None
+    earlier_adapters: tuple[str, ...] = ()
     tokenizer: str | None = None
     tokenizer_revision: str | None = None
     start_token: str | None = None
@@ -36,6 +39,15 @@ class ModelSpec(BaseModel):
     @property
     def title(self) -> str:
         return self.label or self.name
+
+    @property
+    def adapters(self) -> tuple[str, ...]:
+        """Every adapter, in the order in which they go on."""
+        return (*self.earlier_adapters, self.adapter) if self.adapter else self.earlier_adapters
+
+    def with_adapter(self, adapter: str | Path) -> "ModelSpec":
+        """This model, adapters and all, with one more on top."""
+        return self.changed(adapter=str(adapter), earlier_adapters=self.adapters)
 
     def changed(self, **changes: Any) -> "ModelSpec":
         """A validated copy with the changes that are not None."""
@@ -57,15 +69,25 @@ def registry() -> dict[str, ModelSpec]:
 
 
 def model_spec(model: str | Path | ModelSpec) -> ModelSpec:
-    """The spec of a registry name, a folder or a hub id, tried in that order."""
+    """The spec of a registry name, a folder or a hub id. A name that could mean two models is refused."""
     if isinstance(model, ModelSpec):
         return model
     name, known = str(model), registry()
-    if name in known:
+    folder = locate(name)
+    holds_model = any(any(folder.glob(pattern)) for pattern in MODEL_FILES)
+    if name in known and not holds_model:
         return known[name]
-    if locate(name).is_dir():
-        return ModelSpec(name=locate(name).resolve().name, source=name)
+    if name in known:
+        if any(locate(part).resolve() == folder.resolve() for part in (known[name].source, *known[name].adapters)):
+            return known[name]
+        if not isinstance(model, Path):
+            raise UserError(
+                f"{name} is both a model in the registry and the folder {folder.resolve()}. "
+                f"Write ./{name} for the folder, or rename the folder to use the registry's model."
+            )
+    if folder.is_dir():
+        return ModelSpec(name=folder.resolve().name, source=name)
     if "/" not in name:
         raise unknown("model", name, known)
-    listed = [spec for spec in known.values() if spec.source == name and not (spec.adapter or spec.four_bit)]
+    listed = [spec for spec in known.values() if spec.source == name and not (spec.adapters or spec.four_bit)]
     return listed[0].changed(name=name) if listed else ModelSpec(name=name, source=name)

@@ -12,7 +12,9 @@ from safetensors.torch import save_file
 
 from helpers.errors import UserError
 from helpers.files.writing import write_json
-from helpers.models import adapters
+from helpers.models.adapter_files import VERSION
+from helpers.models.adapters import absent_targets
+from helpers.models.identity import CARD
 from helpers.models.model import Model
 
 
@@ -20,8 +22,9 @@ from helpers.models.model import Model
 def adapted(model: Model, rank: int, targets: list[str] | None, seed: int) -> Iterator[PeftModel]:
     """With no `targets`, every linear layer of the blocks is adapted."""
     if getattr(model.net, "peft_config", None):
-        raise UserError(f"{model.name} already has an adapter. Train on its base model.")
-    adapters.check_targets(model.net, targets)
+        raise UserError(f"{model.name} has an adapter that cannot be merged exactly. Try float32, or its base model.")
+    if absent := absent_targets(model.net, targets):
+        raise UserError(f"The adapter targets {absent[0]!r}, but the model has no module of that name.")
     config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets or "all-linear")
     # PEFT warns when it notices GPT-2's transposed weights, which it then handles.
     with torch.random.fork_rng(), warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -43,5 +46,5 @@ def save_adapter(model: Model, wrapped: PeftModel, losses: list[float], facts: d
     # PEFT would write the base model's path on this machine, and the targets in an order that changes from run to run.
     config = wrapped.peft_config["default"].to_dict() | {"base_model_name_or_path": None, "inference_mode": True}
     write_json(out / "adapter_config.json", json.loads(json.dumps(config, default=sorted)))
-    card = {"version": adapters.VERSION, "model": model.name, "identity": model.identity}
-    write_json(out / adapters.CARD, card | facts | {"losses": [round(loss, 3) for loss in losses]})
+    card = {"version": VERSION, "model": model.name, "identity": model.identity}
+    write_json(out / CARD, card | facts | {"losses": [round(loss, 3) for loss in losses]})
