@@ -56,6 +56,13 @@ def test_a_stopped_run_resumes_to_the_same_adapter_and_only_with_the_same_inputs
     assert all(torch.allclose(resumed[key], whole[key], atol=1e-3) for key in whole)
 
 
+@pytest.mark.parametrize("content", [{"weights": 1}, torch.ones(2)])
+def test_another_torch_file_is_not_taken_for_a_checkpoint(content, model, tmp_path):
+    torch.save(content, tmp_path / "a.state")
+    with pytest.raises(UserError, match="not a training checkpoint"):
+        trained(model, tmp_path / "a")
+
+
 def test_a_misspelt_target_is_refused(model, tmp_path):
     with pytest.raises(UserError, match="c_atn"):
         trained(model, tmp_path / "a", settings=Training(targets=["c_proj", "c_atn"]))

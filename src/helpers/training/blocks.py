@@ -15,13 +15,13 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 from helpers.config.designs import LoraRecipe, Recipe, ScratchRecipe
 from helpers.files.digests import digest
 from helpers.files.writing import write_json
-from helpers.models.batching import in_batches
 from helpers.models.model import Model
 from helpers.models.tokenizers import from_transformers
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend
 from helpers.training.eight_bit import eight_bit, pays
+from helpers.training.gradients import accumulate
 
 METHOD = 1
 START = "<|endoftext|>"
@@ -97,7 +97,7 @@ def _read(
         batch = _started(model, blocks[first : first + recipe.batch])
         generator = torch.Generator().manual_seed(seed * len(blocks) + first)
 
-        def part(indices: Sequence[int]) -> tuple[Tensor, tuple[Tensor, ...]]:
+        def part(indices: Sequence[int]) -> Tensor:
             rows = batch[list(indices)]
             with torch.autocast(model.device.type, torch.bfloat16, enabled=on_gpu):
                 normed = model.net.base_model(rows[:, :-1], use_cache=False).last_hidden_state.flatten(0, 1)
@@ -106,17 +106,10 @@ def _read(
                     loss = candidates.loss(normed, targets, generator)
                 else:
                     loss = torch.nn.functional.cross_entropy(model.logits(normed), targets, reduction="sum")
-            loss = model.check_finite(loss / batch[:, 1:].numel())
-            return loss.detach(), torch.autograd.grad(loss, weights, materialize_grads=True)
+            return loss / batch[:, 1:].numel()
 
-        total = 0.0
-        for loss, gradients in in_batches(part, range(len(batch)), lambda _: recipe.block, budget, "Batch"):
-            total += float(loss)
-            for weight, more in zip(weights, gradients, strict=True):
-                weight.grad = more.contiguous() if weight.grad is None else weight.grad.add_(more)
-        return total
+        return accumulate(model, range(len(batch)), part, lambda _: recipe.block, budget)
 
-    weights = [weight for weight in model.net.parameters() if weight.requires_grad]
     job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), recipe, seed])
     decay = recipe.weight_decay if isinstance(recipe, ScratchRecipe) else 0
     firsts = range(0, len(blocks), recipe.batch)

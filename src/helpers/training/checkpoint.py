@@ -55,6 +55,8 @@ class Checkpoint:
             state: dict[str, Any] = torch.load(self.path, map_location="cpu", weights_only=True)
         except (pickle.UnpicklingError, RuntimeError, EOFError):
             raise UserError(f"{self.path} is damaged. Delete it to train from the start.") from None
+        if not isinstance(state, dict) or not {"job", "weights", "optimizer", "losses"} <= set(state):
+            raise UserError(f"{self.path} is not a training checkpoint. Move it, or train into another place.")
         if state["job"] != self.job:
             raise UserError(f"{self.path} is from a run with another model, other documents or other settings.")
         return state

@@ -5,17 +5,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import torch
-
 from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.models import parallel
-from helpers.models.batching import in_batches
 from helpers.models.logprobs import Continuation, batch_logprobs
 from helpers.models.model import Model
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.descent import descend
+from helpers.training.gradients import accumulate
 
 METHOD = 1
 TOKENS_AT_ONCE = 1024
@@ -34,8 +32,7 @@ def train(model: Model, documents: Sequence[Document], settings: Training, out: 
     batches = list(_batches(texts, settings))
     job = digest([METHOD, model.identity, str(model.dtype), texts, settings])
     with adapted(model, settings.rank, settings.targets, settings.seed) as wrapped:
-        gradient = partial(_gradient, model, [weight for weight in wrapped.parameters() if weight.requires_grad])
-        losses = descend(wrapped, batches, gradient, settings.learning_rate, checkpoint, job)
+        losses = descend(wrapped, batches, partial(_gradient, model), settings.learning_rate, checkpoint, job)
         facts = {
             "settings": settings.model_dump(),
             "n_documents": len(texts),
@@ -65,21 +62,13 @@ def _batches(texts: list[Continuation], settings: Training) -> Iterator[list[Con
         yield from (order[start : start + settings.batch] for start in range(0, len(order), settings.batch))
 
 
-def _gradient(model: Model, weights: list[torch.nn.Parameter], batch: list[Continuation]) -> float:
+def _gradient(model: Model, batch: list[Continuation]) -> float:
     """Leave the gradient of the batch's mean loss in the weights, and return that loss."""
     n_tokens = sum(len(text.tokens) for text in batch)
-
-    def part(texts: Sequence[Continuation]) -> torch.Tensor:
-        loss = model.check_finite(-batch_logprobs(model, texts).sum() / n_tokens)
-        gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
-        return torch.cat([each.flatten().to(model.device) for each in (*gradients, loss.detach())])
-
-    total = torch.zeros(sum(weight.numel() for weight in weights) + 1, device=model.device)
-    for values in in_batches(
-        part, parallel.my_share(batch), lambda text: len(text.context + text.tokens), TOKENS_AT_ONCE, "Batch"
-    ):
-        total += values
-    *gradients, loss = parallel.summed(total).split([*(weight.numel() for weight in weights), 1])
-    for weight, gradient in zip(weights, gradients, strict=True):
-        weight.grad = gradient.view_as(weight).to(weight)
-    return float(loss)
+    return accumulate(
+        model,
+        batch,
+        lambda texts: -batch_logprobs(model, texts).sum() / n_tokens,
+        lambda text: len(text.context + text.tokens),
+        TOKENS_AT_ONCE,
+    )
