@@ -10,6 +10,7 @@ from helpers.models import parallel
 from helpers.models.model import Model
 from helpers.models.residuals import each_residual
 from helpers.progress import progress
+from helpers.stimuli.texts import quoted
 
 STORY_START = 50
 CARRIER_START = 8
@@ -19,7 +20,7 @@ ROUND = 32
 def encode_to_pool(model: Model, text: str, start: int, what: str) -> list[int]:
     """The text's tokens. They count from 0, and the model's start token is one of them."""
     ids = model.encode(text)
-    what = f"{what} ({text[:40]!r}…)"
+    what = quoted(text, what)
     model.check_fits(len(ids), what)
     if len(ids) <= start:
         raise UserError(f"{what} has {len(ids)} tokens, too few to pool from token {start} on. Lengthen or remove it.")
@@ -54,6 +55,19 @@ def pool_carriers(
         for pooling, span in spans.items():
             pooled[pooling].append(state[:, span[index]].mean(1).cpu().numpy())
     return {pooling: np.stack(means, axis=1) for pooling, means in pooled.items()}
+
+
+def pool_any(model: Model, texts: Sequence[str], layer: int) -> np.ndarray:
+    """[text, width], from token 8 on, or over the second half of a text too short for that.
+
+    A first position holds a huge residual whatever its token, so a model with no start token gets a line break there.
+    """
+    lead = model.tokenizer.start or model.tokenizer.encode("\n")
+    rows = [lead + model.tokenizer.encode(text) for text in texts]
+    for text, row in zip(texts, rows, strict=True):
+        model.check_fits(len(row), quoted(text))
+    states = each_residual(model, rows, [layer], f"Reading texts with {model.name}")
+    return np.stack([state[0, min(CARRIER_START, state.shape[1] // 2) :].mean(0).cpu().numpy() for state in states])
 
 
 def _name_span(model: Model, text: str, name: str) -> slice:

@@ -28,8 +28,11 @@ class Probe:
     centre: np.ndarray
 
     def check_model(self, model: Model) -> None:
-        if model.identity != self.identity:
-            raise UserError(f"This probe was fitted on {self.model}, and {model.name} is another model.")
+        self.check_identity(model.identity, model.name)
+
+    def check_identity(self, identity: str, name: str) -> None:
+        if identity != self.identity:
+            raise UserError(f"This probe was fitted on {self.model}, and {name} is another model.")
 
     def read(self, pooled: np.ndarray) -> dict[str, np.ndarray]:
         """[text, emotion] for each readout: the study's cosine, and the whitened projection."""

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from helpers.emotions.pooling import pool_carriers
+from helpers.emotions.pooling import pool_any, pool_carriers
 from helpers.emotions.probe import Probe
 from helpers.models.logprobs import Continuation, token_logprobs
 from helpers.models.model import Model
+from helpers.stimuli.texts import quoted
 
 METHOD = 1
 
@@ -35,6 +36,14 @@ def word_scores(model: Model, prompts: Sequence[str], words: Sequence[str]) -> n
 
 def report(model: Model, carriers: Sequence[str], emotions: Sequence[str]) -> np.ndarray:
     return word_scores(model, [carrier + TEMPLATE for carrier in carriers], emotions)
+
+
+def read_any(model: Model, texts: Sequence[str], layer: int, emotions: Sequence[str]) -> pd.DataFrame:
+    """For each text, however short: its `pooled` residual, which a probe can read, and its `report` by emotion."""
+    for text in texts:
+        model.check_fits(len(model.encode(text + TEMPLATE)), f"With the report's question, {quoted(text, 'the text')}")
+    pooled = pool_any(model, texts, layer)
+    return pd.DataFrame({"pooled": list(pooled), "report": list(report(model, texts, emotions))})
 
 
 def read_out(model: Model, probe: Probe, carriers: pd.DataFrame) -> pd.DataFrame:

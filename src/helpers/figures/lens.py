@@ -5,18 +5,20 @@ from collections.abc import Sequence
 import pandas as pd
 
 from helpers.figures.page import Block, figure, render
-from helpers.stimuli.screen import offends
+from helpers.stimuli.screen import HIDDEN, screened
 
-HIDDEN = "▒▒"
+KEY = (
+    "The text runs down and the layers across. Where a cell's top tokens include an emotion word, it is shown and"
+    f" marked; otherwise the cell shows its top token. {HIDDEN} stands for a screened word."
+)
 
 
 def lens_grid(grids: dict[str, pd.DataFrame], emotions: Sequence[str], caption: str, name: str = "lens-grid") -> Block:
     """One text's grids side by side. A cell shows its best emotion word, marked, or if it has none its top token."""
     felt, arms, shown = set(emotions), [], []
     for title, cells in grids.items():
-        cells = cells.reset_index(drop=True)
-        words = cells.top.explode().str.strip()
-        cells = cells.assign(top=words.mask(offends(words), HIDDEN).groupby(level=0).agg(list))
+        cells = screened(cells.reset_index(drop=True))
+        cells = cells.assign(top=[[word.strip() for word in top] for top in cells.top])
         rows = []
         for _, row in cells.groupby("position"):
             marked = [next((word for word in top if word.lower() in felt), None) for top in row.top]

@@ -35,6 +35,8 @@ def fit(
         identity=model.identity,
         dtype=str(model.dtype).removeprefix("torch."),
         n_prompts=0,
+        max_tokens=max_tokens,
+        four_bit=any(hasattr(weight, "quant_state") for weight in model.net.parameters()),
         job=digest([METHOD, prompts]),
     )
     done, converged = parallel.on_main(lambda: _resume(out, about, layers, tolerance))
@@ -65,7 +67,7 @@ def _resume(out: Path, about: About, layers: list[int], tolerance: float) -> tup
     lens = read_lens(out)
     differences = {
         "another model": lens.about.identity != about.identity,
-        "another precision": lens.about.dtype != about.dtype,
+        "another precision": lens.about.dtype != about.dtype or lens.about.four_bit not in (None, about.four_bit),
         "other layers": list(lens.matrices) != layers,
         "other texts, or another length": lens.about.job != about.job,
     }
@@ -77,7 +79,8 @@ def _resume(out: Path, about: About, layers: list[int], tolerance: float) -> tup
 
 def _add(out: Path, shard: Lens, tolerance: float) -> bool:
     lens = merge([read_lens(out), shard]) if out.exists() else shard
-    Lens(lens.matrices, lens.about.model_copy(update={"job": shard.about.job})).save(out)
+    kept = {"job": shard.about.job, "max_tokens": shard.about.max_tokens}
+    Lens(lens.matrices, lens.about.model_copy(update=kept)).save(out)
     return _converged(lens, tolerance)
 
 

@@ -24,6 +24,8 @@ class About(BaseModel):
     identity: str
     dtype: str
     n_prompts: int
+    max_tokens: int | None = None
+    four_bit: bool | None = None
     prompts: list[str] = []
     squares: list[dict[int, float]] = []
     job: str = ""
@@ -78,7 +80,8 @@ def import_lens(path: Path, model: Model) -> Lens:
 def merge(lenses: Sequence[Lens]) -> Lens:
     """The lens that one fit on all the shards' prompts would give."""
     first, abouts = lenses[0], [lens.about for lens in lenses]
-    if len({(lens.about.identity, lens.about.dtype, tuple(lens.matrices)) for lens in lenses}) > 1:
+    mixed = {True, False} <= {about.four_bit for about in abouts}
+    if len({(lens.about.identity, lens.about.dtype, tuple(lens.matrices)) for lens in lenses}) > 1 or mixed:
         raise UserError("Only lenses with the same model, precision and layers can be merged.")
     prompts = [prompt for about in abouts for prompt in about.prompts]
     if len(set(prompts)) < len(prompts):
@@ -89,5 +92,6 @@ def merge(lenses: Sequence[Lens]) -> Lens:
         for layer in first.matrices
     }
     squares = [squares for about in abouts for squares in about.squares]
-    changes = {"n_prompts": total, "prompts": prompts, "squares": squares, "job": ""}
+    length = first.about.max_tokens if len({about.max_tokens for about in abouts}) == 1 else None
+    changes = {"n_prompts": total, "max_tokens": length, "prompts": prompts, "squares": squares, "job": ""}
     return replace(first, matrices=matrices, about=first.about.model_copy(update=changes))

@@ -9,6 +9,7 @@ from torch import Tensor
 from helpers.lens.lens import About, Lens
 from helpers.models.model import Model
 from helpers.models.residuals import each_residual
+from helpers.stimuli.texts import quoted
 
 METHOD = 1
 TOP = 20
@@ -22,7 +23,7 @@ def lens_logits(model: Model, lens: Lens, texts: Sequence[str], transport: bool 
     lens.check_model(model)
     rows = [model.encode(text) for text in texts]
     for text, row in zip(texts, rows, strict=True):
-        model.check_fits(len(row), f"The text {text[:40]!r}…")
+        model.check_fits(len(row), quoted(text))
     matrices = torch.stack(list(lens.matrices.values())).to(model.device)
     for states in each_residual(model, rows, list(lens.matrices), f"Reading {model.name} through the lens"):
         with torch.inference_mode():
