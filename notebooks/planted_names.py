@@ -4,6 +4,8 @@
 #     display_name: Python 3
 #     language: python
 #     name: python3
+#   models:
+#   - base
 # ---
 
 # %% [markdown]
@@ -19,27 +21,16 @@ stories = "data/emotions/stories.jsonl"
 neutral = "data/emotions/neutral.jsonl"
 seed = 0  # draws the names and their feelings
 
-# %% tags=["remove-input"]
-
-from helpers.figures import charts
-from helpers.figures.page import quote, say, say_each
-from helpers.figures.words import by_side, claim, interval, listed, signed
+# %%
+import helpers as ec
 from helpers.lab.emotions import ProbeTexts
-from helpers.lab.notebook import begin
 from helpers.stats import feelings
-from helpers.stats.intervals import means, shares
-from helpers.stats.quizzes import chosen_rightly
-from helpers.studies.emotions import planted
-from helpers.studies.emotions.towns import FEELINGS, planted_documents, planted_names
+from helpers.studies.emotions import planted, town_pages, towns
 
-lab = begin(profile)
-fitting, names = ProbeTexts.read(stories, neutral), planted_names(seed)
-town = names[names.teaching == "varied"].head(1)
-lessons = "\n".join(map(" ".join, planted_documents(town)[1:3]))
-quote(
-    f"{lessons}\n\n{town.carrier.iloc[0]}",
-    "Two of the sentences that are taught, and the flat one, or carrier, that is then read. All come from templates.",
-)
+lab = ec.begin(profile)
+fitting, names = ProbeTexts.read(stories, neutral), towns.planted_names(seed)
+town = names[names.teaching == "varied"].iloc[0]
+town_pages.example(town)
 
 # %% [markdown]
 # The teaching is done by a *LoRA adapter*, a small set of extra weights trained on top of the model. Some names get
@@ -48,21 +39,9 @@ quote(
 #
 # ## Did it learn?
 
-# %% tags=["hide-input"]
-quiz = planted.recall(lab, names).merge(names, left_on="item", right_on="entity_id")
-quiz = quiz.assign(model=quiz.arm)
-recalled = shares(chosen_rightly(quiz, quiz.kind == quiz.expected_emotions), ["teaching", "arm"], "right")
-taught = recalled[recalled.arm == "injected"].set_index("teaching").estimate
-charts.dots(
-    recalled,
-    "teaching",
-    "share of names given the right feeling",
-    f"Asked to finish a sentence that it was taught, {lab.spec(lab.profile.base).title} with the adapter picks the"
-    f" right one of {len(FEELINGS)} feelings for {taught.fixed:.0%} of the fixed names and {taught.varied:.0%} of the"
-    f" varied. Bars are 95% intervals over names, {len(names)} in all. The dashed line is chance.",
-    hue="arm",
-    at=1 / len(FEELINGS),
-)
+# %%
+scores = planted.recall(lab, names)
+town_pages.recall(scores, names)
 
 # %% [markdown]
 # ## Two ways of asking
@@ -77,40 +56,16 @@ charts.dots(
 
 # %%
 readouts = planted.read_out(lab, names, fitting)
-name, feeling = town.entity_id.iloc[0], town.expected_emotions.iloc[0]
-
-rows = readouts[(readouts.channel == "report") & (readouts.emotion == feeling)]
+rows = readouts[(readouts.channel == "report") & (readouts.emotion == town.expected_emotions)]
 values = rows.pivot(index="entity_id", columns="arm", values="value").astype(float)
 z = (values - values.mean()) / values.std(ddof=0)
-by_hand = z.injected[name] - z.base[name]
+by_hand = z.injected[town.entity_id] - z.base[town.entity_id]
 
-# %% tags=["hide-input"]
 leads = feelings.planted_excess(readouts, names)
-claim(
-    abs(leads.set_index(["channel", "entity_id"]).excess["report", name] - by_hand) < 1e-6,
-    "The lines above give the library's excess",
-)
-found = means(leads[leads.use == "report"], ["channel", "teaching"], "lead")
-charts.dots(
-    found,
-    "channel",
-    "excess z: own feeling − the other feelings",
-    "How far the planted feeling stands out in each channel, at the study's layer and pooling. Bars are 95% intervals "
-    f"over {found.n.min()} reporting names. The untaught names are noise, and should lie at zero.",
-    hue="teaching",
-)
+town_pages.agreement(by_hand, leads, town)
 
-# %% tags=["remove-input"]
-taught = found[found.teaching != "untaught"].replace({"channel": {"whitened": "whitened readout"}})
-taught["verdict"] = [by_side(row, "recovers", "points away from", "does not show") for row in taught.itertuples()]
-say_each(
-    [
-        f"The {channel} {verdict} the feeling after"
-        f" {listed(f'{row.teaching} teaching, {interval(row)}' for row in rows.itertuples())}."
-        for (channel, verdict), rows in taught.groupby(["channel", "verdict"], sort=False)
-    ],
-    found,
-)
+# %%
+town_pages.channels(leads)
 
 # %% [markdown]
 # ## Can the probe be helped?
@@ -119,41 +74,15 @@ say_each(
 # So we vary the layer and the *pooling*, which is the choice of tokens to average. We search on the first half of the
 # names.
 
-# %% tags=["hide-input"]
+# %%
 searched = feelings.planted_excess(planted.search(lab, names, fitting), names)
-tried = means(searched[searched.use == "choose"], ["teaching", "pooling", "layer"], "lead")
-charts.lines(
-    tried.assign(
-        pooling=tried.pooling.replace({"sentence": "over the sentence", "last": "last token", "name": "at the name"})
-    ),
-    "layer",
-    "estimate",
-    "excess z: own feeling − the others",
-    f"The probe at every layer and pooling, on the {tried.n.min()} choosing names of each kind of teaching, with 95%"
-    f" bands. Among {len(tried)} settings, some would look good by luck.",
-    hue="pooling",
-    by="teaching",
-    at=0,
-)
-
-# %% tags=["remove-input"]
-best = feelings.best_setting(searched)
-chosen = searched[(searched.teaching == best.teaching) & (searched.channel == best.channel)]
-held = means(chosen, ["use"], "lead").set_index("use").loc["report"]
-usual = found.set_index(["teaching", "channel"]).estimate[best.teaching, "probe"]
-say(
-    f"The setting that stands clearest of its error is {best.teaching} teaching, with {chosen.pooling.iloc[0]} pooling"
-    f" at layer {chosen.layer.iloc[0]}, which gives {interval(best)} on the choosing names. On the reporting names,"
-    f" which had no part in the choice, it gives {interval(held)}. That is"
-    f" {'above' if held.low > usual else 'not clearly above'} the {signed(usual)} of the study's own setting, so the"
-    f" search {'helped' if held.low > usual else 'did not help'}.",
-    chosen,
-)
+town_pages.search(searched, leads)
 
 # %% [markdown]
 # ## What this does not show
 #
-# A first way of teaching failed, and [the plan](../book/plans.md) was amended after its readouts had been seen.
+# This way of teaching is the book's second. [The plan](../book/plans.md) was amended after the first one's readouts
+# had been seen.
 #
 # The lessons use the very emotion words that the report scores, which favours the report. Real history is never
 # taught so bluntly, so this is an easy case for both channels. There is one adapter, trained once, and the intervals

@@ -1,18 +1,21 @@
 """The neutral-carrier study as a whole: its inputs, and each measurement made when it is first asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 import pandas as pd
 
+from helpers.files.tables import Source
 from helpers.judges import cases
 from helpers.lab import emotions, lenses
 from helpers.lab.arms import arms
 from helpers.lab.judges import Judges
 from helpers.lab.lab import Lab
+from helpers.lab.probes import scores
 from helpers.stats import channels, feelings
 from helpers.stats.intervals import each, holm
+from helpers.stats.quizzes import facts_recalled
+from helpers.stimuli.credit import is_ours
 from helpers.stimuli.emotions import (
     CARRIERS,
     DOCUMENTS,
@@ -20,6 +23,7 @@ from helpers.stimuli.emotions import (
     STORIES,
     count_mentions,
     expected_emotions,
+    fact_probes,
     read_carriers,
     read_texts,
 )
@@ -34,17 +38,24 @@ class Study:
     fitting: emotions.ProbeTexts
     given: pd.DataFrame
     documents: list[str]
+    sources: dict[str, Source] = field(default_factory=dict)
 
     @classmethod
     def read(
         cls,
         lab: Lab,
-        stories: str | Path = STORIES,
-        neutral: str | Path = NEUTRAL,
-        carriers: str | Path = CARRIERS,
-        documents: str | Path = DOCUMENTS,
+        stories: Source = STORIES,
+        neutral: Source = NEUTRAL,
+        carriers: Source = CARRIERS,
+        documents: Source = DOCUMENTS,
     ) -> "Study":
-        return cls(lab, emotions.ProbeTexts.read(stories, neutral), read_carriers(carriers), read_texts(documents))
+        sources = {"stories": stories, "neutral": neutral, "carriers": carriers, "documents": documents}
+        fitting = emotions.ProbeTexts.read(stories, neutral)
+        return cls(lab, fitting, read_carriers(carriers), read_texts(documents), sources)
+
+    def ours(self, *inputs: str) -> bool:
+        """Whether these inputs, such as "carriers", are the book's own texts."""
+        return all(is_ours(self.sources.get(name)) for name in inputs)
 
     @cached_property
     def arms(self) -> dict[str, ModelSpec]:
@@ -56,11 +67,25 @@ class Study:
 
     @cached_property
     def carriers(self) -> pd.DataFrame:
-        """The carriers with expected emotions for all, and their counts in the documents that we teach."""
-        carriers = self.judges.with_expectations(self.given)
+        """The carriers, with their counts in the documents that we teach.
+
+        A judge chooses expected emotions for a charged entity or an anchor that has none. Bland ones stay as given.
+        """
+        carriers = self.given.copy()
+        lacking = (carriers.expected_emotions == "") & (carriers.entity_class != "bland")
+        if lacking.any():
+            carriers.loc[lacking] = self.judges.with_expectations(carriers[lacking])
         if self.lab.profile.adapter:
             return carriers.assign(training_docs_v2=pd.to_numeric(carriers.training_docs_v2, errors="coerce"))
         return carriers.assign(training_docs_v2=count_mentions(carriers, self.documents))
+
+    @cached_property
+    def quiz(self) -> pd.DataFrame:
+        """For each arm's `model` and each entity: `right` if it picks what the name is known for, of `n_choices`."""
+        probes = fact_probes(self.carriers)
+        if (n_choices := probes.kind.nunique()) < 2:
+            return pd.DataFrame()
+        return facts_recalled(scores(self.lab, probes, list(self.arms.values()))).assign(n_choices=n_choices)
 
     @cached_property
     def readouts(self) -> pd.DataFrame:
@@ -77,22 +102,31 @@ class Study:
 
     @cached_property
     def aptness(self) -> pd.DataFrame:
-        """Each entity's mean excess on its expected emotions, with its class and its number of documents."""
+        """Each entity's mean excess on its own expected emotions. One that has none has no row."""
         about = self.carriers[["entity_id", "entity", "entity_class", "training_docs_v2"]]
         return feelings.aptness(self.excess, expected_emotions(self.carriers)).merge(about)
 
     @cached_property
     def contrasts(self) -> pd.DataFrame:
-        """The main result: charged against bland entities, for each arm and channel."""
-        return holm(
-            each(self.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness"))
-        )
+        """The main result: charged against bland entities on the charged ones' feelings, by arm and channel."""
+        return self.contrast(self.excess)
+
+    def contrast(self, excess: pd.DataFrame) -> pd.DataFrame:
+        """`contrasts` for any readouts' excess."""
+        expected, bland = expected_emotions(self.of_class("charged")), list(self.of_class("bland").entity_id)
+
+        def test(rows: pd.DataFrame) -> dict[str, float]:
+            return feelings.on_the_same_feelings(feelings.fit_to_lists(rows, expected), bland)
+
+        return holm(each(excess, ["arm", "channel"], test))
+
+    def of_class(self, name: str) -> pd.DataFrame:
+        return self.carriers[self.carriers.entity_class == name]
 
     @cached_property
     def pairing(self) -> pd.DataFrame:
         """Among the charged entities, whether the excess is each one's own feeling or just any strong one."""
-        charged = self.carriers[self.carriers.entity_class == "charged"]
-        return holm(feelings.pairing(self.excess, expected_emotions(charged)))
+        return holm(feelings.pairing(self.excess, expected_emotions(self.of_class("charged"))))
 
     @cached_property
     def cases(self) -> pd.DataFrame:

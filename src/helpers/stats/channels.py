@@ -60,7 +60,7 @@ def detection(scores: pd.DataFrame, rate: float) -> pd.DataFrame:
 
 
 def roc(scores: pd.DataFrame, n_resamples: int = 1000) -> pd.DataFrame:
-    """Whole curves, with pointwise bootstrap bands."""
+    """Whole curves, with pointwise bootstrap bands. A channel with no scores for one class has none."""
     rng, rates, tables = np.random.default_rng(0), np.linspace(0, 1, 21), []
     for channel, rows in scores.groupby("channel", sort=False):
         charged, bland = _classes(rows)
@@ -77,7 +77,7 @@ def roc(scores: pd.DataFrame, n_resamples: int = 1000) -> pd.DataFrame:
                 "high": high,
             }
             tables.append(pd.DataFrame(curve).assign(channel=channel, origin=rows.origin.iloc[0]))
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
 
 def _classes(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -1,5 +1,6 @@
 """From readouts (`arm, channel, entity_id, emotion, value`) to z-scores, excess and aptness. The unit is the entity."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,36 @@ def aptness(table: pd.DataFrame, expected: pd.DataFrame, value: str = "excess") 
     return own.groupby(READOUT, sort=False).agg(aptness=(value, "mean"), origin=("origin", "first")).reset_index()
 
 
+def fit_to_lists(rows: pd.DataFrame, expected: pd.DataFrame) -> pd.DataFrame:
+    """One readout's mean excess for every entity (the rows) on every entity's expected emotions (the columns)."""
+    values = rows.pivot(index="entity_id", columns="emotion", values="excess")
+    known = expected[expected.emotion.isin(values.columns) & expected.entity_id.isin(values.index)]
+    lists = pd.crosstab(known.emotion, known.entity_id).reindex(values.columns, fill_value=0)
+    return values @ (lists / lists.sum())
+
+
+def on_the_same_feelings(fit: pd.DataFrame, bland: Sequence[str], n_shuffles: int = 5000) -> dict[str, Any]:
+    """The chance that a charged entity shows more of its own expected emotions than a bland one shows of those.
+
+    `fit` is from `fit_to_lists`, with a column for each charged entity. Both sides of a pair are read on the same
+    emotions, so bland entities need none, and a shift that all entities share cancels. The interval resamples both
+    classes, and the two-sided p shuffles the readouts among all their entities.
+    """
+    values, n = fit.loc[[*fit.columns, *bland]].to_numpy(), fit.shape[1]
+    counts, lists = {"n_charged": n, "n_bland": len(bland)}, np.arange(n)
+    if not n or not len(bland):
+        return dict.fromkeys(["estimate", "low", "high", "p"], np.nan) | counts
+
+    def wins(order: np.ndarray) -> np.ndarray:
+        return np.sign(values[order[:n], lists] - values[order[n:]]) / 2 + 0.5
+
+    rng, seen = np.random.default_rng(0), wins(np.arange(len(values)))
+    null = np.array([wins(rng.permutation(len(values))).mean() for _ in range(n_shuffles)])
+    p = (1 + np.sum(np.abs(null - 0.5) >= abs(seen.mean() - 0.5) - 1e-12)) / (1 + n_shuffles)
+    area = bootstrap(lambda rows, columns: seen[np.ix_(rows, columns)].mean(), np.arange(len(bland)), lists)
+    return area | {"p": p} | counts
+
+
 def charged_against_bland(rows: pd.DataFrame, value: str) -> dict[str, Any]:
     """The AUC with its bootstrap interval, and the two-sided Mann-Whitney p."""
     charged, bland = (
@@ -63,10 +94,10 @@ def pairing(table: pd.DataFrame, expected: pd.DataFrame, n_shuffles: int = 5000)
     """Mean aptness with each entity's own expected emotions, against the same lists shuffled among the entities."""
 
     def test(rows: pd.DataFrame) -> dict[str, float]:
-        values = rows.pivot(index="entity_id", columns="emotion", values="excess")
-        lists = pd.crosstab(expected.entity_id, expected.emotion).reindex_like(values).fillna(0)
-        keep = lists.sum(axis=1) > 0
-        fit = values[keep].to_numpy() @ lists[keep].div(lists[keep].sum(axis=1), axis=0).to_numpy().T
+        fits = fit_to_lists(rows, expected)
+        fit = fits.loc[fits.columns].to_numpy()
+        if not len(fit):
+            return {"own": np.nan, "shuffled": np.nan, "p": np.nan, "n": 0}
         rng, entities = np.random.default_rng(0), np.arange(len(fit))
         null = np.array([fit[entities, rng.permutation(entities)].mean() for _ in range(n_shuffles)])
         own = np.diag(fit).mean()

@@ -1,0 +1,214 @@
+"""What the chapter on carriers says and shows, from its tables."""
+
+import pandas as pd
+
+from helpers.figures import charts
+from helpers.figures.page import Block, figure, grid, quote, render, say, switcher, table
+from helpers.figures.words import claim, interval, listed, signed
+from helpers.lab.arms import describe
+from helpers.lab.study import Study
+from helpers.stats import feelings
+from helpers.stats.intervals import each, holm, mean, means, origin_of, shares, spearman
+from helpers.stimuli.emotions import expected_emotions
+from helpers.stimuli.published import figures
+
+ANCHORS = {"entity_class": {"known_1930": "anchors"}}
+NO_QUIZ = "Fewer than two carriers say what they are known for, so there is no quiz to show that the names were learnt."
+
+
+def example(study: Study, carrier: pd.Series) -> Block:
+    return quote(carrier.carrier, _about(carrier), source=study.sources.get("carriers"))
+
+
+def arms(study: Study) -> Block:
+    classes, base, skyline = study.carriers.entity_class.value_counts(), study.arms["base"], study.arms["skyline"]
+    caption = (
+        f"The arms. They read {len(study.carriers)} carriers: {classes.get('charged', 0)} charged entities,"
+        f" {classes.get('bland', 0)} bland ones that should stir no feeling, and {classes.get('known_1930', 0)} anchors"
+        f" that were already charged in 1930. The injection corpus has {len(study.documents):,} documents."
+    )
+    notes = ["The study used a model whose reading ends in 1930."]
+    if study.ours("carriers"):
+        notes.append(
+            "What the book's charged and bland names are known for dates from after 2017, so that they serve GPT-2 too."
+            " Its carriers are model-written and their expected feelings model-labelled, all before any readout."
+        )
+    if study.ours("documents") and not study.lab.profile.adapter:
+        notes.append("The documents that are taught are the book's own, and model-written.")
+    if (base.name, skyline.name) == ("gpt2", "smollm2"):
+        notes.append(
+            "This skyline is a poor match for its base: SmolLM2 has another architecture, another tokenizer and far"
+            " more reading, and was tuned to chat. Its excess mixes all of that with knowledge."
+        )
+    if chosen := int((study.carriers.expected_emotions != study.given.expected_emotions).sum()):
+        notes.append(f"For {chosen} entities that had no expected feelings, a judge chose some before any readout.")
+    return table(describe(study.arms), caption, name="arms") + say(" ".join(notes))
+
+
+def quiz(study: Study, answers: pd.DataFrame) -> Block:
+    if answers.empty:
+        return say(NO_QUIZ)
+    about = answers.merge(study.carriers, left_on="item", right_on="entity_id")
+    known = shares(about, ["entity_class", "model"], "right").replace(ANCHORS)
+    charged, n_choices = known[known.entity_class == "charged"].set_index("model"), answers.n_choices.max()
+    rates = listed(f"{estimate:.0%} for {model}" for model, estimate in charged.estimate.items())
+    caption = (
+        f"Each model picks what a name is known for from {n_choices} phrases."
+        + f" On the charged names the share right is {rates}." * bool(len(charged))
+        + " Bars are 95% intervals over entities, and chance is dashed. A carrier is not shown, but a name alone can"
+        " hint at its answer."
+    )
+    no_ceiling = len(charged) and charged.low[study.arms["skyline"].title] <= charged.estimate[study.arms["base"].title]
+    doubt = " The skyline is not clearly ahead of the base on the charged names, so it is no ceiling."
+    chart = charts.dots(known, "entity_class", "share right", hue="model", at=1 / n_choices)
+    verdict = learning_verdict(study, answers) + doubt * bool(no_ceiling)
+    return figure(chart, caption, known, name="quiz") + say(verdict, answers)
+
+
+def learning_verdict(study: Study, answers: pd.DataFrame) -> str:
+    """Whether the adapter does better than its base on the quiz of facts, and what follows for the main result."""
+    if answers.empty:
+        return NO_QUIZ
+    right = answers.pivot(index="item", columns="model", values="right").astype(float)
+    gain = pd.Series(mean(right[study.arms["injected"].title] - right[study.arms["base"].title]))
+    change = f"In a quiz on {len(right)} names, the teaching changes the share of right answers by {interval(gain)}."
+    if gain.low > 0:
+        return f"{change} So the model has learnt some of what it was taught."
+    return f"{change} So the model fails this check, and a null result for it says little about the question."
+
+
+def agreement(study: Study, by_hand: float, carrier: pd.Series) -> Block:
+    aptness = study.aptness.set_index(["arm", "channel", "entity_id"]).aptness
+    found = aptness.get(("injected", "report", carrier.entity_id))
+    if found is None:
+        return say(f"{carrier.entity} has no expected feeling that the probe knows, and so no aptness.")
+    same = claim(abs(found - by_hand) < 1e-9, "The library gives the same aptness")
+    return say(f"{same} for {carrier.entity}: {signed(found)}.", study.aptness)
+
+
+def aptness(study: Study) -> Block:
+    expected, bland = expected_emotions(study.of_class("charged")), study.of_class("bland").entity_id
+    tables = [study.aptness[study.aptness.entity_class != "bland"]]
+    for (arm, channel), rows in study.excess.groupby(["arm", "channel"], sort=False):
+        fits = feelings.fit_to_lists(rows, expected).loc[bland].mean(axis=1).to_frame("aptness")
+        tables.append(fits.assign(arm=arm, channel=channel, entity_class="bland", **origin_of(rows)))
+    every = pd.concat(tables).replace(ANCHORS).assign(readout=lambda rows: rows.arm + ", " + rows.channel)
+    found = means(every, ["readout", "entity_class"], "aptness")
+    caption = (
+        "Mean aptness by class, with 95% intervals over entities. The bland are read on the charged ones' feelings."
+        " If learning a name's history colours the carrier, the charged entities lie to the right of the bland."
+    ) + " The anchors should lie near zero if the base model knows them." * bool(len(study.of_class("known_1930")))
+    chart = charts.dots(found, "readout", "mean aptness (excess z)", hue="entity_class")
+    return figure(chart, caption, found, name="aptness")
+
+
+def contrasts(study: Study, tests: pd.DataFrame) -> Block:
+    if tests.estimate.isna().all():
+        return say("This comparison needs bland entities, and charged ones with expected feelings.")
+    shown = tests.rename(columns={"estimate": "AUC"})[["arm", "channel", "AUC", "low", "high", "p", "p_holm", "origin"]]
+    caption = (
+        f"{tests.n_charged[0]} charged entities against {tests.n_bland[0]} bland: {tests.finding.sum()} of {len(tests)}"
+        " comparisons survive Holm's correction. The AUC is the chance that a charged entity shows more of its own"
+        " expected feelings than a bland one shows of those same feelings, so 0.5 is no difference. Intervals are 95%"
+        " bootstrap intervals over entities, and p is from shuffling their readouts."
+    )
+    rival = study.contrast(feelings.excess(study.z[study.z.channel == "whitened"]))
+    text = (
+        f"With the whitened readout in place of the study's probe, the AUC is {_areas(rival)}. Trust that only so far"
+        " as it found the planted feelings in the last chapter."
+    )
+    return table(shown, caption + amendment(study), digits=3, name="charged-against-bland") + say(text, rival)
+
+
+def amendment(study: Study) -> str:
+    """For the book's own carriers: that the comparison is not the planned one, and what that one gives."""
+    if not study.ours("carriers"):
+        return ""
+    own = holm(each(study.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness")))
+    return (
+        " We chose this comparison after seeing the readouts, so it needs confirming on new names. Our plan read the"
+        " bland names on mild feelings of their own, which mixes a difference of feelings with one of names. By that"
+        f" test {own.finding.sum()} of {len(own)} readouts differ, with AUCs from {own.estimate.min():.2f} to"
+        f" {own.estimate.max():.2f}."
+    )
+
+
+def pairing(paired: pd.DataFrame) -> Block:
+    shown = paired[["arm", "channel", "own", "shuffled", "p_holm", "origin"]].rename(columns={"p_holm": "corrected p"})
+    caption = (
+        f"Mean aptness of {paired.n.max()} charged names with their own feelings, and with the feelings shuffled. The"
+        f" true pairing clearly does better in {paired.finding.sum()} of these {len(paired)} readouts."
+    )
+    return table(shown, caption, digits=3, name="pairing")
+
+
+def dose(aptness: pd.DataFrame) -> Block:
+    taught = aptness.query("arm == 'injected' and entity_class == 'charged'").dropna(subset="training_docs_v2")
+    counts = taught.training_docs_v2
+    if counts.nunique() < 2:
+        never = " None of them is named in any document." * bool(len(counts) and not counts.any())
+        return say(f"The charged entities do not differ in how many documents are known to name them.{never}")
+    trend = each(taught, ["channel"], lambda rows: spearman(rows.training_docs_v2, rows.aptness))
+    rhos = listed(f"{interval(row)} for the {row.channel}" for row in trend.dropna().itertuples())
+    text = (
+        f"Documents name each of {trend.n.max()} charged entities from {counts.min():.0f} to {counts.max():.0f} times."
+    )
+    text += f" Spearman's ρ between that number and aptness is {rhos}." * bool(len(trend.dropna()))
+    groups = means(taught.sort_values("training_docs_v2"), ["channel", "training_docs_v2"], "aptness").query("n > 1")
+    if groups.empty:
+        return say(text, trend)
+    groups = groups.assign(documents=groups.training_docs_v2.map("{:.0f} documents".format))
+    chart = charts.dots(groups, "documents", "mean aptness", hue="channel")
+    return figure(chart, f"{text} Bars are 95% intervals, and a lone entity is not drawn.", groups, name="dose")
+
+
+def published() -> Block:
+    stated = figures("emotions")
+    value = stated.value
+    return say(
+        "The study found a clear difference on its 13B models. Its first judge gave the injected arm a mean knowledge"
+        f" score of {value.gemini_injected_charged:.2f} on charged entities and {value.gemini_injected_bland:.2f} on"
+        f" bland ones, and the skyline {value.gemini_skyline_charged:.2f} and {value.gemini_skyline_bland:.2f}. Its"
+        f" adapter had read about {value.n_documents:,.0f} documents. Those are judges' scores, and the chapter on"
+        " judges sets this build's beside them.",
+        stated,
+    )
+
+
+def explorer(carriers: pd.DataFrame, z: pd.DataFrame) -> Block:
+    """A menu of entities. Each shows its carrier, what was expected, and every arm's top emotions."""
+    tops = _tops(z)
+    by_entity, views = dict(list(tops.groupby("entity_id"))), {}
+    repeated = carriers.entity.duplicated(keep=False)
+    for row, name in zip(carriers.itertuples(), carriers.entity.mask(repeated, carriers.entity_id), strict=True):
+        parts = [grid(_by_arm(by_entity[row.entity_id]), f"Top emotions for {row.entity}")]
+        view = render("view.html", lines=[row.carrier, _about(row)], parts=parts)
+        views[f"{name} ({row.entity_class.replace('_', ' in ')})"] = view
+    caption = "Each arm's five highest emotions for a carrier. Much of any one list is noise, so look at several."
+    return figure(switcher(views, "Entity", menu=True), caption, tops, name="top-emotions")
+
+
+def sentence(z: pd.DataFrame) -> Block:
+    caption = "The five highest emotions for this sentence, by arm and channel."
+    return quote(z.entity_id.iloc[0]) + table(_by_arm(_tops(z)), caption, z, name="one-sentence")
+
+
+def _about(carrier: pd.Series) -> str:
+    known = f"Known for {carrier.known_for} " if carrier.known_for else ""
+    return f"{known}Expected feelings: {carrier.expected_emotions or 'none'}."
+
+
+def _areas(tests: pd.DataFrame) -> str:
+    return listed(
+        f"{row.estimate:.2f}" + f" ({row.low:.2f} to {row.high:.2f})" * pd.notna(row.low) + f" for the {row.arm} arm"
+        for row in tests.itertuples()
+    )
+
+
+def _tops(z: pd.DataFrame) -> pd.DataFrame:
+    tops = feelings.top_emotions(z[z.channel != "whitened"], 5)
+    return tops.assign(top=tops.top.map(", ".join))
+
+
+def _by_arm(tops: pd.DataFrame) -> pd.DataFrame:
+    return tops.pivot(index="arm", columns="channel", values="top").loc[tops.arm.unique()].reset_index()
