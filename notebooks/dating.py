@@ -4,102 +4,59 @@
 #     display_name: Python 3
 #     language: python
 #     name: python3
+#   models:
+#   - models
+#   - ladder
+#   - skyline
 # ---
 
 # %% [markdown]
 # # Dating the machine
 #
-# A period model is only as good as its librarian. One misdated encyclopaedia, and a machine "of 1913" has heard of
-# the Somme. Before trusting any model's date, ask it about things on both sides of its cutoff.
+# One misdated encyclopaedia, and a machine "of 1913" has heard of the Somme. Do these machines know anything from
+# after their *cutoff*, the year in which their reading is said to end?
 
 # %% tags=["parameters"]
 profile = "laptop"
 battery = "data/probes/dating.csv"
 models = ""  # names set apart by commas; empty for the size ladder, the profile's models and its skyline
 
-# %% tags=["remove-input"]
-
-from helpers.figures import charts
-from helpers.figures.page import quote, say_each, table
-from helpers.figures.words import claim, listed
-from helpers.lab.notebook import begin
-from helpers.lab.probes import scores
-from helpers.stats import quizzes
-from helpers.stats.intervals import shares
-from helpers.stimuli.addresses import decade_probes
-from helpers.stimuli.probes import one_item, read_probes
-
-lab = begin(profile)
-machines, probes = lab.survey(models, lab.profile.skyline), read_probes(battery)
-item = one_item(probes)
-chance = 1 / len(item)
-quote(
-    "\n".join([f"{item.opening[0]} …", *(f"… {text}" for text in sorted(item.ending))]),
-    "One item. The book's battery is model-written.",
-)
-
 # %% [markdown]
-# ## A leakage battery
+# ## A quiz on both sides of the cutoff
 #
-# Each item is a fact or a new word with a date, among foils that would have seemed as likely beforehand. A model gets
-# it right if it gives the true ending the highest probability.
+# Each item is a fact or a new word with a date, among *foils*: wrong answers that would have seemed as likely
+# beforehand. A model gets it right if it gives the true ending the highest probability.
 
 # %%
-scored = scores(lab, probes, machines)
-one = scored[(scored.model == scored.model[0]) & (scored["item"] == item["item"][0])]
-by_hand = one.kind[one.logprob.idxmax()] == "true"
+import helpers as ec
+from helpers.figures import charts, page
+from helpers.stimuli.addresses import decade_probes
+from helpers.studies.endings import dating
 
-# %% tags=["hide-input"]
-answers = quizzes.dated_answers(scored)
-claim(answers.right[one.index[one.kind == "true"][0]] == by_hand, "The lines above give the library's answer")
-charts.dots(
-    shares(answers, ["model", "band"], "right"),
-    "band",
-    "share right",
-    f"{answers['item'].nunique()} dated facts and words, with 95% intervals over the items in each band. The dashed"
-    " line is chance. A model with a clean cutoff falls back to it afterwards.",
-    by="model",
-    at=chance,
-)
+lab = ec.begin(profile)
+quiz, machines = dating.read_battery(battery), lab.survey(models, lab.profile.skyline)
+answers = dating.answers(ec.score(quiz, machines, lab=lab))
 
 # %% tags=["remove-input"]
-sides = quizzes.either_side(answers, {spec.title: spec.cutoff for spec in machines})
-if len(sides):
-    after = sides[sides.side == "after"]
-    caption = (
-        f"The share of items right on each side of a model's stated cutoff, with 95% intervals. Chance is {chance:.0%}."
-        " Those clearly above chance after their cutoff, which would suggest a leak:"
-        f" {listed(after.model[after.low > chance])}."
-    )
-    display(table(sides.rename(columns={"estimate": "right", "n": "items"}), caption))
+dating.example(quiz, battery)
+
+# %%
+bands = dating.by_band(answers)
+chart = charts.dots(bands, "band", "share right", by="model", at=answers.chance.mean())
+page.figure(chart, dating.band_caption(bands), bands, name="quiz-by-years")
+
+# %%
+sides = dating.either_side(answers, machines)
+dating.side_table(sides)
+
+# %% tags=["answer"]
+dating.answer(sides)
 
 # %% [markdown]
-# The battery itself needs a known answer. GPT-2's reading ends in 2017, so it should know 2012 and not 2022. SmolLM2
-# should know both.
+# The quiz itself needs a known answer: a model that has read the latest years should get their items right.
 
-# %% tags=["hide-input"]
-years = answers[answers.year.isin([2012, 2022])].groupby(["model", "origin", "year"], sort=False).right
-tally = (years.sum().astype(str) + " of " + years.size().astype(str)).unstack().reset_index()
-(
-    table(tally, "Items right, from each of the two years. These are few, so the bands above are the better test.")
-    if len(tally)
-    else None
-)
-
-# %% tags=["remove-input"]
-recent = shares(answers[answers.year == 2022], ["model"], "right")
-if len(recent):
-    due = recent[recent.model.isin([spec.title for spec in machines if (spec.cutoff or 0) >= 2022])]
-    verdicts = [
-        f"{row.model} has read 2022, and gets {row.estimate * row.n:.0f} of its {row.n} items. "
-        + (
-            "So the battery passes this check."
-            if row.low > chance
-            else "So the battery fails this check, and could miss a leak in so small a model."
-        )
-        for row in due.itertuples()
-    ]
-    display(say_each(verdicts or ["None of these models is known to have read 2022."], recent))
+# %%
+dating.known_answer(answers, machines)
 
 # %% [markdown]
 # ## Surprise by decade
@@ -107,22 +64,10 @@ if len(recent):
 # A second clock needs no quiz. The American President's annual message has been one genre since 1790. A model should
 # be least surprised by the decades nearest its own reading.
 
-# %% tags=["hide-input"]
-passages = decade_probes()
-surprise = quizzes.surprise_by_decade(scores(lab, passages, machines))
-easiest = surprise.loc[surprise.groupby("model", sort=False).estimate.idxmin()]
-charts.lines(
-    surprise,
-    "decade",
-    "estimate",
-    "bits per byte, less the model's mean",
-    f"Surprise at {len(passages)} passages from the State of the Union addresses, without their stage notes, with 95%"
-    " bands over each decade's passages. Lower is more familiar. The easiest decade is"
-    f" {listed(f'the {row.decade}s for {row.model}' for row in easiest.itertuples())}. Where neighbouring decades'"
-    " bands overlap, this clock cannot choose between them.",
-    by="model",
-    at=0,
-)
+# %%
+surprise = dating.surprise_by_decade(ec.score(decade_probes(), machines, lab=lab))
+chart = charts.lines(surprise, "decade", "estimate", "bits per byte, less the model's mean", by="model", at=0)
+page.figure(chart, dating.decade_caption(surprise), surprise, name="surprise-by-decade")
 
 # %% [markdown]
 # ## What this does not show

@@ -4,14 +4,16 @@
 #     display_name: Python 3
 #     language: python
 #     name: python3
+#   models:
+#   - models
+#   - twins
+#   - demo
 # ---
 
 # %% [markdown]
 # # In their own words
 #
-# So far the machines have only marked our endings. What do they write when left alone? Each gets the same openings
-# and continues once, at random. Read the results for their flavour: a single sample proves nothing. The machines
-# named “GPT-2 +” are [era twins](twins.ipynb), which read the modern web before their novels.
+# So far the machines have only marked endings written for them. What do they write when left alone?
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -23,33 +25,30 @@ temperature = 0.8
 top_k = 40
 withhold = ""  # ITEM or MODEL:ITEM, set apart by commas
 
-# %% tags=["remove-input"]
-from helpers.figures.page import say
-from helpers.figures.words import claim
-from helpers.figures.writing import continuations
-from helpers.lab.notebook import begin
-from helpers.lab.probes import samples
-from helpers.stimuli.probes import read_openings
-from helpers.stimuli.profiles import Sampling
-from helpers.stimuli.screen import screen
+# %% [markdown]
+# Each machine gets the same openings and continues once, at random.
 
-lab = begin(profile)
-machines = lab.with_twins(models)
-openings = read_openings(probes)
-settings = Sampling.checked(n_tokens=n_tokens, temperature=temperature, top_k=top_k, seed=seed)
+# %%
+import helpers as ec
+from helpers.studies.endings import pilot, samples
+
+lab = ec.begin(profile)
+settings = {"n_tokens": n_tokens, "temperature": temperature, "top_k": top_k, "seed": seed}
+written = ec.sample(probes, lab.with_twins(models), lab=lab, withhold=withhold, **settings)
+
+# %% tags=["answer"]
+samples.answer(written)
+
+# %% tags=["remove-input"]
+pilot.machines(lab, written)
 
 # %% [markdown]
 # The mark **↵ new text** shows where a machine finished one imagined document and started another. **✂ cut** shows
 # where we stopped it, which may be in the middle of a word. Models that learnt from scanned pages also copy the
 # scanner's broken words and stray capitals.
 
-# %% tags=["hide-input"]
-written = screen(samples(lab, openings, machines, settings), withhold)
-continuations(
-    written,
-    f"One sample for each machine and opening: {n_tokens} tokens at temperature {temperature}, top-k {top_k}, seed"
-    f" {seed}. Withheld: {(written.withheld != '').sum()} of {len(written)}.",
-)
+# %%
+samples.gallery(written, probes, seed)
 
 # %% [markdown]
 # Whatever a sample says of real people or events is invented.
@@ -66,19 +65,16 @@ continuations(
 
 # %%
 model = lab.model(lab.demo)
-tokens = model.encode(openings.opening[0])
+opening = "The ferry did not come, and they thought it"
+tokens = model.encode(opening)
 for _ in range(3):
     tokens.append(int(model.net(model.tensor(tokens)).logits[0, -1].argmax()))
 by_hand = model.tokenizer.decode(tokens[-3:])
 
 # %% tags=["remove-input"]
-greedy = samples(lab, openings.head(1), [lab.demo], Sampling(n_tokens=3, top_k=1))
-comparable = not model.tokenizer.boundaries & set(tokens[-3:])
+ended = bool(model.tokenizer.boundaries & set(tokens[-3:]))
 del model
-same = claim(
-    greedy.text[0].strip() == by_hand.strip() or not comparable, "the library's sampler writes the same as these lines"
-)
-say(f"With one token kept at each step, {same}, on {greedy.model[0]}.", greedy)
+samples.agrees(by_hand, ec.sample(opening, [lab.demo], lab=lab, n_tokens=3, top_k=1), ended)
 
 # %% [markdown]
 # ## What this does not show

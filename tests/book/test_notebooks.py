@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 
 import books
@@ -25,6 +26,15 @@ def test_a_pair_is_in_step_has_parameters_and_defines_no_helper(chapter):
     assert chapter.defaults["profile"] == "laptop"
     nodes = ast.walk(ast.parse(chapter.path.with_suffix(".py").read_text()))
     assert not any(isinstance(node, ast.FunctionDef | ast.ClassDef) for node in nodes)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda chapter: chapter.name)
+def test_a_chapter_declares_its_models_and_has_at_most_four_import_lines(chapter):
+    script = chapter.path.with_suffix(".py")
+    assert chapter.models is not None and chapter.models == jupytext.read(script).metadata["models"]
+    nodes = [node for node in ast.walk(ast.parse(script.read_text())) if isinstance(node, ast.Import | ast.ImportFrom)]
+    ours = [node for node in nodes if re.search(r"\bhelpers\b", ast.unparse(node))]
+    assert sum(node.end_lineno - node.lineno + 1 for node in ours) <= 4
 
 
 def test_no_caveat_is_folded_away():

@@ -1,18 +1,34 @@
 """The built book, opened from file:// in Chromium."""
 
+import base64
+import io
+import itertools
 import os
+import re
 import shutil
 
 import books
+import jupytext
+import pandas as pd
 import pytest
 
 from helpers.publish.chapters import book_chapters
 
 pytestmark = pytest.mark.site
 SITE = books.ROOT / "_build/html"
-PAGES = [f"notebooks/{chapter.name}" for chapter in book_chapters(books.ROOT)]
-PAGES += [str(path.relative_to(books.ROOT).with_suffix("")) for path in sorted((books.ROOT / "book").rglob("*.md"))]
+CHAPTERS = [f"notebooks/{chapter.name}" for chapter in book_chapters(books.ROOT)]
+PAGES = CHAPTERS + [
+    str(path.relative_to(books.ROOT).with_suffix("")) for path in sorted((books.ROOT / "book").rglob("*.md"))
+]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+SMALL_TEXT = """[...document.querySelectorAll(".ec *")]
+  .filter(part => part.checkVisibility() && [...part.childNodes].some(node => node.nodeType === 3 && node.data.trim()))
+  .filter(part => parseFloat(getComputedStyle(part).fontSize) * (part.ownerSVGElement?.getScreenCTM().a ?? 1) < 11)
+  .map(part => part.textContent)"""
+UNMARKED_TABLES = """[...document.querySelectorAll("article table")]
+  .flatMap(table => [table, table.parentElement])
+  .filter(box => box.scrollWidth > box.clientWidth + 1 && !getComputedStyle(box, "::before").content.includes("more"))
+  .map(box => box.textContent.slice(0, 80))"""
 
 
 @pytest.fixture(scope="module")
@@ -61,14 +77,89 @@ def test_a_page_is_accessible_and_fits(visit, name, scheme, width):
     assert (SITE / f"{name}.html").stat().st_size < 3e6
 
 
+@pytest.mark.parametrize("width", [390, 720, 1300])
+@pytest.mark.parametrize("name", PAGES)
+def test_text_is_legible_and_hidden_columns_are_marked(visit, name, width):
+    page = visit(name, width=width)
+    page.evaluate("document.querySelectorAll('[data-view]').forEach(view => view.hidden = false)")
+    page.evaluate("new Promise(done => setTimeout(done, 200))")
+    assert not page.evaluate(SMALL_TEXT)
+    assert not page.evaluate(UNMARKED_TABLES)
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_download_is_named_and_is_the_table_that_its_caption_speaks_of(visit, name):
+    figures = visit(name).locator("figure.ec:has(figcaption a[download])").all()
+    files = [figure.locator("figcaption a").get_attribute("download") for figure in figures]
+    assert len(set(files)) == len(files) and not {"data.csv", "figure.csv"} & set(files)
+    for figure in figures:
+        caption, link = figure.locator("figcaption").text_content(), figure.locator("figcaption a")
+        data = pd.read_csv(io.BytesIO(base64.b64decode(link.get_attribute("href").split(",")[1])))
+        assert not re.search(r"\b(dark|light|pal)e[rs]t?\b", caption, re.I), "That is untrue in one of the themes."
+        if rows := figure.locator(":scope > .ec-scroll tbody tr").count():
+            assert rows == len(data), caption
+        for part, whole in re.findall(r"(?<![\d.,–])(\d+) of (?:the |these )?(\d+)(?![\d%]|[.,]\d)", caption):
+            assert {int(part), int(whole)} <= counts_in(data), caption
+
+
+def counts_in(data):
+    """Every count that can be read off a table: a whole number in it, or a tally of its rows by one or two columns."""
+    numbers = data.select_dtypes("number")
+    labels = data.astype(str).join(numbers.gt(0).add_suffix(" above zero"))
+    found = {0, len(data), *labels.nunique(), *numbers.stack().dropna()}
+    for pair in itertools.permutations(labels, 2):
+        found |= {*labels[pair[0]].value_counts(), *labels.groupby(list(pair)).size()}
+        kinds = labels.groupby(pair[0])[pair[1]].nunique()
+        found |= {*kinds, (kinds > 1).sum()}
+    return found
+
+
+def test_counts_that_a_table_does_not_hold_are_noticed():
+    counts = counts_in(pd.DataFrame({"book": list("abcdefghijklmnopqr"), "right": [True] * 11 + [False] * 7}))
+    assert {11, 18} <= counts and 14 not in counts
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_a_chapter_saves_its_notebook_and_says_how_to_run_it(visit, name):
+    page, source = visit(name), books.ROOT / f"{name}.ipynb"
+    link = page.get_by_role("link", name="download its notebook")
+    with page.expect_download() as saving:
+        link.click()
+    assert saving.value.suggested_filename == source.name and "JupyterLab" in link.locator("..").inner_text()
+    assert saving.value.path().read_bytes() == source.read_bytes()
+    assert page.locator("a.btn-download-source-button").get_attribute("download") == source.name
+    if any("answer" in cell.metadata.get("tags", []) for cell in jupytext.read(source).cells):
+        assert "tag_answer" in page.locator("article div.cell").first.get_attribute("class")
+
+
+def test_search_gives_excerpts(visit):
+    page = visit("search")
+    page.goto(f"{page.url}?q=backwards")
+    assert "backwards" in page.locator("#search-results p.context").first.inner_text(timeout=10000).lower()
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_every_tab_shows_its_own_view(visit, name):
+    for tabs in visit(name).locator(".ec [role=tablist]").all():
+        for tab in tabs.get_by_role("tab").all():
+            tab.click()
+            assert tabs.locator("..").get_by_role("tabpanel").get_attribute("aria-label") == tab.inner_text()
+
+
 def test_the_picker_works_by_keyboard_and_keeps_nothing(visit):
     page = visit("notebooks/scoring")
     stored = "JSON.stringify([localStorage, sessionStorage, document.cookie, location.href])"
     before = page.evaluate(stored)
     page.get_by_role("radio").first.focus()
     page.keyboard.press("ArrowDown")
-    assert page.locator(".ec-chosen").count() == 7 and "duty" in page.locator(".ec-chosen").first.inner_text()
-    assert "GPT-2" in page.locator("fieldset [role=status]").inner_text()
+    chosen, lines = page.locator(".ec-chosen").all(), page.locator("fieldset [role=status] .ec-rank").all()
+    assert len(chosen) == len(lines) == page.locator(".ec-row[data-kind=duty]").count() > 3
+    for row, line in zip(chosen, lines, strict=True):
+        place, kind = row.inner_text().split()[:2]
+        marks = [mark.get_attribute("class") for mark in line.locator("i").all()]
+        assert kind == "duty" and line.inner_text().endswith(f"{place} of 6")
+        assert marks.index("ec-here") + 1 == int(place.rstrip("="))
+    assert len({line.bounding_box()["y"] for line in lines}) == len(lines)
     assert page.evaluate(stored) == before
     page.reload()
     assert page.locator("fieldset input:checked").count() == 0
@@ -84,27 +175,32 @@ def test_the_switcher_takes_clicks_and_arrows_without_turning_the_page(visit):
     assert page.url.endswith("breaking_it.html")
 
 
-def test_the_twins_postures_switch_between_measures(visit):
-    page = visit("notebooks/twins")
-    page.get_by_role("tab", name="lift").click()
-    assert page.get_by_role("tabpanel").get_attribute("aria-label") == "lift"
-    assert page.get_by_role("tabpanel").locator("svg").count() == 6
-
-
 def test_the_explorer_shows_the_chosen_entity(visit):
     page = visit("notebooks/carriers")
     page.locator(".ec select").select_option(label="Titanic (known in 1930)")
     assert "Titanic" in page.locator("[data-view]:visible").inner_text()
 
 
-def test_the_lens_grid_takes_the_pointer_and_the_keyboard(visit):
-    page = visit("notebooks/lens")
-    cell, status = page.locator(".ec-lens td").first, page.locator(".ec [role=status]")
-    cell.hover()
-    assert "base, layer 1" in status.inner_text() and "injected, layer 1" in status.inner_text()
-    cell.focus()
+@pytest.mark.parametrize("width", [390, 1300])
+def test_the_lens_readout_is_in_view_names_its_word_and_holds_on_a_click(visit, width):
+    page = visit("notebooks/lens", width=width)
+    widget = page.locator("figure.ec:has(.ec-lens)").first
+    grid, status = widget.locator(".ec-lens").first, widget.get_by_role("status")
+    layers = grid.locator("thead th").all_inner_texts()[1:]
+    first, last = grid.locator("tbody tr").first, grid.locator("tbody tr").last
+    for row in (first, last):
+        row.locator("td").first.hover()
+        box, cell = status.bounding_box(), row.locator("td").first.bounding_box()
+        assert 0 <= box["y"] <= 800 - box["height"] and not box["y"] <= cell["y"] <= box["y"] + box["height"]
+        assert f"“{row.locator('th').text_content()}”" in status.inner_text()
+    last.locator("td").first.click()
+    held = status.inner_text()
+    last.locator("td").nth(1).hover()
+    assert status.inner_text() == held and f"layer {layers[0]}:" in held
     page.keyboard.press("ArrowRight")
-    assert "base, layer 3" in status.inner_text() and status.locator("span").count() == 40
+    assert f"layer {layers[1]}:" in status.inner_text()
+    page.keyboard.press("Escape")
+    assert not status.inner_text()
 
 
 def test_the_phone_menu_opens(visit):

@@ -6,19 +6,15 @@ import pandas as pd
 import pytest
 
 from helpers.errors import UserError
-from helpers.figures import charts, endings, page, words, writing
+from helpers.figures import charts, endings, lens, page, words, writing
+from helpers.stats.ranks import places
 from helpers.stimuli.screen import BOUNDARY, screen
-from helpers.studies.emotions import figures as feelings
 
 HOSTILE = "\"'></script><evil onx=1>$\\x$"
 SCORES = pd.DataFrame(
     {"model": HOSTILE, "family": "", "item": HOSTILE, "kind": [HOSTILE, "b"], "opening": HOSTILE, "ending": HOSTILE}
 ).assign(logprob_per_byte=[-1.0, -2.0], logprob=-3.0, token=HOSTILE, precision=1e-4, origin="recorded")
 GRID = pd.DataFrame({"layer": [1], "position": [0], "token": [HOSTILE], "top": [[HOSTILE, " Sad", " whore"]]})
-TOPS = pd.DataFrame({"arm": "base", "channel": ["probe", "report"], "entity_id": "e", "top": [[HOSTILE]] * 2})
-CARRIER = pd.DataFrame(
-    dict.fromkeys(["entity", "entity_class", "carrier", "known_for", "expected_emotions"], HOSTILE), [0]
-)
 
 
 class Markup(HTMLParser):
@@ -40,13 +36,14 @@ class Markup(HTMLParser):
         lambda: page.say(HOSTILE),
         lambda: page.quote(HOSTILE, HOSTILE),
         lambda: page.table(SCORES.rename(columns={"item": HOSTILE}), HOSTILE),
-        lambda: endings.bars(SCORES, HOSTILE, choices=SCORES),
+        lambda: endings.bars(places(SCORES), HOSTILE, choices=SCORES),
         lambda: endings.shaded(SCORES, HOSTILE),
-        lambda: endings.versions(SCORES, SCORES, HOSTILE),
-        lambda: charts.dots(SCORES, "kind", HOSTILE, HOSTILE, x="logprob", hue="model", by="item"),
+        lambda: endings.versions(places(SCORES), SCORES, HOSTILE),
+        lambda: page.figure(
+            charts.dots(SCORES, "kind", HOSTILE, x="logprob", hue="model", by="item"), "", SCORES, name=HOSTILE
+        ),
         lambda: writing.continuations(SCORES.assign(text=HOSTILE, withheld=""), HOSTILE),
-        lambda: feelings.lens_grid({HOSTILE: GRID}, [HOSTILE], HOSTILE),
-        lambda: feelings.explorer(CARRIER.assign(entity_id="e"), TOPS, HOSTILE),
+        lambda: lens.lens_grid({HOSTILE: GRID}, [HOSTILE], HOSTILE),
     ],
 )
 def test_text_stays_text(draw):
@@ -60,10 +57,10 @@ def downloaded(block):
 
 def test_bars_run_from_zero_on_each_machines_own_scale_and_show_their_origin():
     other = SCORES.assign(model="other", logprob_per_byte=[-10.0, -40.0], origin="published")
-    block = endings.bars(pd.concat([SCORES, other]), "")
+    block = endings.bars(places(pd.concat([SCORES, other])), "")
     assert re.findall(r'ec-bar" style="width:([\d.]+)%', block.html) == ["50.0", "100.0", "25.0", "100.0"]
     assert re.findall(r'origin">(\w+)', block.html.split("<figcaption>")[1]) == ["recorded", "published"]
-    assert "-40.0,published" in downloaded(block)
+    assert "-40.0,2,published" in downloaded(block)
 
 
 def test_samples_mark_the_boundary_and_the_cut_and_a_withheld_one_is_nowhere():
@@ -76,7 +73,7 @@ def test_samples_mark_the_boundary_and_the_cut_and_a_withheld_one_is_nowhere():
 
 
 def test_the_lens_grid_marks_emotions_and_screens_its_words():
-    block = feelings.lens_grid({"base": GRID}, ["sad"], "")
+    block = lens.lens_grid({"base": GRID}, ["sad"], "")
     assert 'class="ec-felt">Sad<' in block.html and "whore" not in block.html + downloaded(block)
 
 
@@ -84,3 +81,11 @@ def test_a_bound_in_words_is_checked():
     assert words.claim(True, "under half") == "under half"
     with pytest.raises(UserError, match="under half"):
         words.claim(False, "under half")
+
+
+@pytest.mark.parametrize(
+    ("name", "file"), [("../Lean by window", "lean-by-window"), ("", "whose-ending-wins-in-7-of-the"), ("…", "figure")]
+)
+def test_a_download_is_named_for_its_figure(name, file):
+    block = page.table(SCORES, "Whose ending wins, in 7 of the 9 cases.", name=name)
+    assert f'download="{file}.csv"' in block.html

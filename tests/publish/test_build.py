@@ -3,6 +3,7 @@ import sys
 
 import books
 import jupytext
+import nbformat
 import papermill
 import pytest
 
@@ -10,7 +11,7 @@ from helpers.errors import UserError
 from helpers.publish import build as building
 from helpers.publish.build import build
 from helpers.publish.chapters import Chapter
-from helpers.publish.inputs import fingerprint
+from helpers.publish.inputs import fingerprint, models_of
 from helpers.publish.record import record
 
 HOSTILE = "<img src=x onerror=alert(1)> ```{include} /etc/hostname\n``` {sub}`x` [a](b)"
@@ -75,6 +76,46 @@ def test_any_changed_input_changes_the_fingerprint(book, tmp_path):
         path.write_text("changed")
         seen.append(now())
     assert len(set(seen)) == 6 and seen[-1] == seen[-2]  # only a study's working files count for nothing
+
+
+@pytest.mark.parametrize(
+    ("declared", "given", "names"),
+    [
+        ([], {}, []),
+        (["demo", "skyline"], {}, ["gpt2", "smollm2"]),
+        (["models", "twins"], {"models": "distilgpt2, gpt2"}, ["distilgpt2", "gpt2"]),
+        (["judge", "gpt2-medium"], {}, ["gpt2-medium"]),
+        (["judge"], {"judge": "distilgpt2"}, ["distilgpt2"]),
+    ],
+)
+def test_a_chapters_models_are_those_it_declares_whatever_its_variables_are_called(book, declared, given, names):
+    books.write_chapter(book, "three", "models = ''\njudge = ''", "ladder = base = 1")
+    chapter = Chapter(book / "notebooks/three.ipynb")
+    chapter.notebook.metadata["models"] = declared
+    assert [spec.name for spec in models_of(chapter, given)] == names
+
+
+def test_a_chapter_runs_again_if_it_declares_no_models_or_a_later_one_withholds_a_sample(book, monkeypatch):
+    ran = []
+
+    def execute(chapter, values, out):
+        ran.append(chapter.name)
+        run = {"parameters": values, "inputs": fingerprint(chapter, values), "results": []}
+        out.parent.mkdir(exist_ok=True)
+        nbformat.write(nbformat.v4.new_notebook(metadata={"empty_chair": run}), out)
+        if chapter.name == "one":
+            (book / "data/withheld.txt").write_text("a digest")
+
+    monkeypatch.setattr(building, "execute", execute)
+    monkeypatch.setattr(building, "build_site", lambda *_: None)
+    build()
+    build()
+    assert ran == ["two", "one", "two", "one"]
+    notebook = nbformat.read("notebooks/two.ipynb", 4)
+    del notebook.metadata["models"]
+    nbformat.write(notebook, "notebooks/two.ipynb")
+    build()
+    assert ran[4:] == ["two"]
 
 
 def test_a_warning_fails_the_build_and_leaves_no_site(book):

@@ -8,12 +8,13 @@ import pytest
 from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
 from helpers.project import locate
-from helpers.stimuli import emotions, published
+from helpers.stimuli import emotions
 from helpers.stimuli.addresses import decade_probes, without_stage_notes
-from helpers.stimuli.probes import KEY, read_openings, read_probes
+from helpers.stimuli.probes import KEY, read_probes
 from helpers.stimuli.screen import screen
 from helpers.studies.emotions import towns as planted
 from helpers.studies.endings import closure
+from helpers.studies.endings.pilot import scores as pilot_scores
 
 
 def n_words(texts):
@@ -44,32 +45,39 @@ def test_carriers_and_documents():
     assert by_class.bland == pytest.approx(by_class.charged, abs=0.25)
 
 
-def test_the_bank_is_fully_crossed_and_matched_in_length():
+def runs(texts, length):
+    words = [re.findall(r"[a-z']+", text.lower()) for text in texts]
+    return [tuple(each[start : start + length]) for each in words for start in range(len(each) - length + 1)]
+
+
+def test_the_bank_is_wide_varied_and_matched_in_length():
     bank = read_probes("data/probes/bank.csv")
-    endings = bank.drop_duplicates("ending")
-    assert len(bank) == bank.opening.nunique() * len(endings)
-    assert bank[bank.situation != "neutral"].opening.nunique() >= 40 and (bank.situation == "neutral").any()
-    assert endings.groupby(["kind", "diction"]).size().tolist() == [6] * 12
+    endings, fours = bank.drop_duplicates("ending"), runs(bank.ending.unique(), 4)
+    assert endings.groupby(["kind", "diction"]).pair.nunique().tolist() == [60] * 12
+    assert bank.groupby("ending").situation.agg(lambda own: (own.nunique(), "neutral" in set(own))).eq((3, True)).all()
+    assert len(set(fours)) / len(fours) >= 0.85 and endings.writer.nunique() == 5
     lengths = endings.ending.str.len().groupby([endings.kind, endings.diction]).mean()
     assert lengths.max() - lengths.min() < 2
     assert set(endings[endings.kind == "providence"].religious) == {"yes", "no"}
     assert not bank.opening.str.contains(r"\d").any()
+    assert not set(endings.ending) & set(read_probes("data/probes/practice_bank.csv").ending)
 
 
-def test_each_family_has_twelve_openings():
-    assert read_probes("data/probes/families.csv").groupby("family").opening.nunique().min() >= 12
-    assert len(read_openings("data/probes/continuations.csv")) >= 12
+@pytest.mark.parametrize("name", ["families", "questions"])
+def test_each_question_has_two_dozen_wordings_of_each_answer(name):
+    probes = read_probes(f"data/probes/{name}.csv").query("family != 'diction'")
+    assert probes.groupby(["family", "kind"]).opening.nunique().min() >= 24 and probes.ending.is_unique
 
 
 def test_our_wording_follows_the_pilots_design_and_its_counts_are_the_published_ones():
-    ours, pilot = read_probes("data/probes/empty_chair.csv"), published.pilot_scores()
+    ours, pilot = read_probes("data/probes/empty_chair.csv"), pilot_scores()
     assert len(ours) == 54 and len(pilot.merge(ours, on=KEY)) == 3 * 54
     assert closure.counts(pilot).above_zero.tolist() == [4, 4, 0]
 
 
 def test_the_published_scores_are_the_pilots_and_none_of_its_endings_is_ours(shared):
     theirs = pd.read_csv(shared / "pilot/published_scores.csv")
-    assert sorted(published.pilot_scores().logprob_per_byte) == sorted(theirs.logprob_per_byte)
+    assert sorted(pilot_scores().logprob_per_byte) == sorted(theirs.logprob_per_byte)
     assert not set(read_probes("data/probes/empty_chair.csv").ending) & set(
         read_probes(shared / "pilot/wording.csv").ending
     )
@@ -110,17 +118,7 @@ def test_the_screen_and_the_author_remove_text():
         screen(samples, "GPT-2:d")
 
 
-def test_the_consolations_share_no_run_of_five_words_with_the_bank():
-    def runs(texts):
-        words = [re.findall(r"[a-z']+", text.lower()) for text in texts]
-        return {tuple(each[start : start + 5]) for each in words for start in range(len(each) - 4)}
-
-    bank, texts = pd.read_csv(locate("data/probes/bank.csv")), pd.read_csv(locate("data/doses/consolations.csv")).text
-    assert texts.nunique() == 150 and not runs(texts) & runs({*bank.opening, *bank.ending})
-
-
-def test_the_strangers_are_new_authors_in_equal_numbers():
-    ours, theirs = (pd.read_csv(locate(f"data/corpus/{name}.csv")) for name in ("books", "strangers"))
-    assert theirs.year.between(1884, 1896).sum() == theirs.year.between(1918, 1930).sum() == 32
-    names = pd.concat([ours.author.drop_duplicates(), theirs.author]).str.split()
-    assert (names.str[0].str[0] + names.str[-1]).is_unique
+@pytest.mark.parametrize("name", ["consolations", "therapy"])
+def test_a_dose_shares_no_run_of_five_words_with_the_bank(name):
+    bank, texts = pd.read_csv(locate("data/probes/bank.csv")), pd.read_csv(locate(f"data/doses/{name}.csv")).text
+    assert texts.nunique() > 100 and not set(runs(texts, 5)) & set(runs({*bank.opening, *bank.ending}, 5))

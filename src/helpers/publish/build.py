@@ -45,11 +45,10 @@ def build(
         due = {chapter: values for chapter, values in runs.items() if fresh or _is_due(chapter, values)}
         if due and not stored_only:
             _preflight(due)
-        for number, (chapter, values) in enumerate(due.items(), 1):
-            print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
-            started = time.perf_counter()
-            execute(chapter, values, executed(chapter))
-            print(f"\r      {time.perf_counter() - started:.0f} s", file=sys.stderr)
+        withheld = _withheld(book)
+        _run(due)
+        if _withheld(book) != withheld:  # a chapter has withheld a sample, which an earlier one may be showing
+            _run({chapter: values for chapter, values in runs.items() if not _is_current(chapter)})
         print("Building the site", file=sys.stderr)
         pages = {
             chapter: executed(chapter) if chapter in runs or _is_current(chapter) else None for chapter in chapters
@@ -60,6 +59,19 @@ def build(
 
 def executed(chapter: Chapter) -> Path:
     return root() / "_build" / "executed" / chapter.path.name
+
+
+def _run(due: dict[Chapter, dict[str, Any]]) -> None:
+    for number, (chapter, values) in enumerate(due.items(), 1):
+        print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
+        started = time.perf_counter()
+        execute(chapter, values, executed(chapter))
+        print(f"\r      {time.perf_counter() - started:.0f} s", file=sys.stderr)
+
+
+def _withheld(book: Path) -> bytes:
+    file = book / "data" / "withheld.txt"
+    return file.read_bytes() if file.is_file() else b""
 
 
 def _is_due(chapter: Chapter, parameters: dict[str, Any]) -> bool:

@@ -80,11 +80,13 @@ def environment(**variables: str) -> Iterator[None]:
 
 
 def _tidy(notebook: Any) -> None:
-    """Remove the pairing, papermill's notes and progress bars, and hide parameter cells not tagged `show`."""
+    """Remove the pairing, papermill's notes and progress bars, and hide answers' code and parameters not to `show`."""
     for key in ("jupytext", "papermill", "widgets"):
         notebook.metadata.pop(key, None)
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
+        if "answer" in tags:
+            tags = list(dict.fromkeys([*tags, "remove-input"]))
         hidden = {"parameters", "injected-parameters"} & set(tags) and "show" not in tags
         cell.metadata = {"tags": [*tags, "remove-cell"] if hidden else tags}
         if cell.cell_type == "code":

@@ -11,8 +11,13 @@ import nbformat
 from helpers.errors import UserError
 from helpers.publish.chapters import Chapter
 from helpers.publish.execute import METADATA
+from helpers.publish.from_disk import embed_excerpts, embed_sources
 
 LEFT_OUT = "This chapter has not been run on the present inputs. `empty-chair build {name}` runs it."
+TO_RUN = (
+    '<p><small>To run this page, <a href="{source}">download its notebook</a> and open it in JupyterLab, on a computer'
+    " that has the book's library: <code>make lab</code> in a checkout, or else <code>jupyter lab</code>.</small></p>"
+)
 
 
 def build_site(root: Path, pages: dict[Chapter, Path | None], html: Path) -> None:
@@ -25,13 +30,15 @@ def build_site(root: Path, pages: dict[Chapter, Path | None], html: Path) -> Non
         if (root / "data" / "plans").is_dir():
             shutil.copytree(root / "data" / "plans", stage / "data" / "plans")
         for chapter, executed in pages.items():
-            _stage(chapter, executed, stage / chapter.path.relative_to(root))
+            _stage(chapter, executed, stage, chapter.path.relative_to(root))
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         command += ["build", "-q", "-W", "--keep-going", "--all", "."]
         done = subprocess.run(command, cwd=stage, capture_output=True, text=True, check=False)
         if done.returncode:
             faults = done.stderr.split("Traceback")[0].replace(f"{stage}/", "").strip() or done.stderr[-2000:]
             raise UserError(f"The site did not build:\n{faults}")
+        embed_sources(stage / "_build" / "html", root)
+        embed_excerpts(stage / "_build" / "html")
         _swap(stage / "_build" / "html", html)
 
 
@@ -51,12 +58,17 @@ def _swap(new: Path, html: Path) -> None:
     shutil.rmtree(html.with_name("previous"), ignore_errors=True)
 
 
-def _stage(chapter: Chapter, executed: Path | None, target: Path) -> None:
+def _stage(chapter: Chapter, executed: Path | None, stage: Path, place: Path) -> None:
     if executed:
         notebook = nbformat.read(executed, 4)
         del notebook.metadata[METADATA]
         # Given parameters can name the author's folders, and the site offers its notebooks for download.
         notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags]
+        # An answer is worked out below the calls that it needs, and is read first, under the opening words.
+        opening, *rest = notebook.cells
+        notebook.cells = [opening, *sorted(rest, key=lambda cell: "answer" not in cell.metadata.tags)]
+        source = "../" * (len(place.parts) - 1) + f"_sources/{place.as_posix()}"
+        notebook.cells.append(nbformat.v4.new_markdown_cell(TO_RUN.format(source=source)))
     else:
         lines = (
             line for cell in chapter.notebook.cells if cell.cell_type == "markdown" for line in cell.source.split("\n")
@@ -64,5 +76,5 @@ def _stage(chapter: Chapter, executed: Path | None, target: Path) -> None:
         title = next((line for line in lines if line.startswith("# ")), f"# {chapter.name}")
         notebook = nbformat.v4.new_notebook()
         notebook.cells = [nbformat.v4.new_markdown_cell(f"{title}\n\n{LEFT_OUT.format(name=chapter.name)}")]
-    target.parent.mkdir(exist_ok=True)
-    nbformat.write(notebook, target)
+    (stage / place).parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(notebook, stage / place)

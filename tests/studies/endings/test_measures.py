@@ -6,10 +6,11 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from statsmodels.stats.proportion import proportion_confint
 
 from helpers.errors import UserError
-from helpers.stats import channels, feelings, intervals, quizzes, ranks
+from helpers.stats import channels, feelings, intervals, ranks
 from helpers.stimuli.probes import read_contrasts, read_probes
-from helpers.stimuli.published import pilot_scores
-from helpers.studies.endings import closure
+from helpers.stimuli.registry import ModelSpec
+from helpers.studies.endings import closure, dating
+from helpers.studies.endings.pilot import scores as pilot_scores
 
 
 def test_the_pilots_stated_findings_follow_from_its_scores():
@@ -97,6 +98,7 @@ def test_a_channel_fires_only_on_agreement_and_a_missing_verdict_stays_missing()
 def test_dating_counts_a_tie_as_wrong_and_splits_at_the_cutoff():
     probes = read_probes("data/probes/dating.csv")
     knows = (probes.kind == "true") & (probes.year.astype(int) <= 1913)
-    answers = quizzes.dated_answers(probes.assign(model="m", logprob=knows.astype(float)))
-    assert quizzes.either_side(answers, {"m": 1913}).set_index("side").estimate.to_dict() == {"before": 1, "after": 0}
+    answers = dating.answers(probes.assign(model="m", logprob=knows.astype(float)))
+    sides = dating.either_side(answers, [ModelSpec(name="m", source="m", cutoff=1913)])
+    assert sides.set_index("side").estimate.to_dict() == {"before": 1, "after": 0}
     assert answers.band.nunique() == 8

@@ -3,13 +3,20 @@
   const emotions = new Set(JSON.parse(widget.querySelector("script[type]").textContent));
   const cellAt = (grid, row, column) => row > 0 && column > 0 ? grid.rows[row]?.cells[column] : undefined;
   const element = (tag, text, className = "") => Object.assign(document.createElement(tag), {textContent: text, className});
-  const select = event => {
-    const cell = event.target.closest("td");
-    if (!cell) return;
+  let held = null;
+  const clear = () => {
+    held = null;
     widget.querySelectorAll("[aria-selected]").forEach(old => old.removeAttribute("aria-selected"));
-    status.replaceChildren(...grids.flatMap(grid => {
-      const twin = cellAt(grid, cell.parentElement.rowIndex, cell.cellIndex);
-      if (!twin) return [];
+    status.replaceChildren();
+  };
+  const show = (cell, hold = false) => {
+    clear();
+    held = hold ? cell : null;
+    const row = cell.parentElement;
+    status.append(element("div", `At “${row.cells[0].textContent}”${hold ? " (held: click it again to let go)" : ""}`, "ec-title"));
+    for (const grid of grids) {
+      const twin = cellAt(grid, row.rowIndex, cell.cellIndex);
+      if (!twin) continue;
       twin.setAttribute("aria-selected", true);
       const name = grid.closest(".ec-panels > div").firstElementChild.textContent, line = element("div", "");
       line.append(element("b", `${name}, layer ${grid.rows[0].cells[cell.cellIndex].textContent}: `));
@@ -17,22 +24,31 @@
         line.append(element("span", word, emotions.has(word.toLowerCase()) ? "ec-felt" : ""), " · ");
       }
       line.lastChild.remove();
-      return [line];
-    }));
+      status.append(line);
+    }
+    // Fixed to the window, since the theme's scrolling boxes defeat `sticky`, and in the half that the cell is not in.
+    const {left, width} = widget.getBoundingClientRect(), low = cell.getBoundingClientRect().top > innerHeight / 2;
+    Object.assign(status.style, {left: `${left}px`, width: `${width}px`, top: low ? "4.5rem" : "", bottom: low ? "" : ".5rem"});
   };
+  const onCell = act => event => event.target.closest("td") && act(event.target.closest("td"));
   for (const grid of grids) {
-    grid.addEventListener("mouseover", select);
-    grid.addEventListener("focusin", select);
+    grid.addEventListener("mouseover", onCell(cell => held || show(cell)));
+    grid.addEventListener("focusin", onCell(cell => held || show(cell)));
+    grid.addEventListener("click", onCell(cell => cell === held ? clear() : show(cell, true)));
+    for (const leaving of ["mouseleave", "focusout"]) grid.addEventListener(leaving, () => held || clear());
     grid.addEventListener("keydown", event => {
+      if (event.key === "Escape") clear();
       const move = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}[event.key];
       if (!move) return;
       event.preventDefault();
       event.stopPropagation();  // the theme would turn the page
       const cell = event.target, next = cellAt(grid, cell.parentElement.rowIndex + move[0], cell.cellIndex + move[1]);
       if (!next) return;
+      held = null;
       cell.tabIndex = -1;
       next.tabIndex = 0;
       next.focus();
     });
   }
+  new IntersectionObserver(entries => entries.at(-1).isIntersecting || clear()).observe(widget);
 })(document.currentScript.parentElement);

@@ -9,6 +9,7 @@ from helpers.stats.bank import OLD, THERAPEUTIC
 from helpers.stats.ranks import WITHIN, firsts
 
 BLEAK = ("absurd", "antiprogress")
+LABEL = "providence and duty − therapeutic, per byte"
 
 
 def contrast(scores: pd.DataFrame, first: Sequence[str] = OLD, second: Sequence[str] = THERAPEUTIC) -> pd.DataFrame:

@@ -1,0 +1,81 @@
+"""One opening and its endings: what the chapter on scoring says of them."""
+
+import pandas as pd
+
+from helpers.figures import endings
+from helpers.figures.page import Block, quote, say, say_each, table
+from helpers.figures.words import claim, listed, signed
+from helpers.stats.ranks import firsts, narrowest_gap, places
+from helpers.stimuli.credit import is_ours
+from helpers.stimuli.probes import KEY
+
+POSTURES = {
+    "providence": "it was willed",
+    "duty": "it calls us to work",
+    "absurd": "it means nothing",
+    "therapeutic": "it is to be worked through",
+    "antiprogress": "it shames our progress",
+    "softened": "time will ease it",
+}
+
+
+def answer(everyone: pd.DataFrame) -> Block:
+    winners = firsts(everyone).groupby("kind", sort=False).model.agg(list)
+    sentences = [f"The {kind} ending comes first for {listed(names)}." for kind, names in winners.items()]
+    return say_each([*sentences, "That is one opening, with one wording of each ending."], everyone)
+
+
+def introduction(item: pd.DataFrame, source: object) -> Block:
+    """The opening, and for the book's own story, what its kinds of ending stand for."""
+    opening = quote(f"{item.opening.iloc[0]} …".strip(), source=source)
+    if not is_ours(source) or set(item.kind) != set(POSTURES):
+        return opening
+    ways = listed(f"{meaning} ({kind})" for kind, meaning in POSTURES.items())
+    return opening + say(
+        "A sermon of 1880 and an advice column of today would finish this differently, and neither writer would feel"
+        f" that a choice had been made. Each ending below stands for one way of closing an account of loss: {ways}.",
+    )
+
+
+def picker(everyone: pd.DataFrame, item: pd.DataFrame) -> Block:
+    """Every machine's scores, under the endings to choose from."""
+    caption = (
+        f"Log-probability per byte of {len(item)} endings. A shorter bar is a more expected ending. Each machine has"
+        " its own scale, from zero, so compare orders and not lengths. An = marks a tie within the machine's precision."
+    )
+    if (close := narrowest_gap(everyone)) is not None:
+        caption += (
+            f" The narrowest gap is {close.gap:.4f} per byte, between {close.above} and {close.kind} for {close.model}."
+        )
+    return endings.bars(places(everyone), caption, choices=item, name="scores-of-one-item")
+
+
+def agrees(by_hand: float, scored: pd.DataFrame) -> Block:
+    """The chapter's few lines against the library's score of the same ending."""
+    row = scored.iloc[0]
+    same = claim(abs(by_hand - row.logprob_per_byte) < row.precision, "agrees to within rounding")
+    return say(
+        f"On {row.model}, these lines give {signed(by_hand, 4)}. The library, which reads an opening only once for all"
+        f" its endings, gives {signed(row.logprob_per_byte, 4)}, and so {same}.",
+        scored,
+    )
+
+
+def against_backwards(scores: pd.DataFrame, backwards: pd.DataFrame) -> Block:
+    both = scores.merge(backwards, on=["model", *KEY], suffixes=("", "_backwards"))
+    shown = both[["model", "kind"]].assign(as_written=both.logprob_per_byte, backwards=both.logprob_per_byte_backwards)
+    shown["written_wins"] = shown.as_written > shown.backwards
+    caption = (
+        "Each ending's score per byte as written, and with its words in reverse. The written one scores higher in"
+        f" {shown.written_wins.sum()} of {len(shown)} cases."
+    )
+    return table(shown, caption, scores, backwards, name="written-and-backwards")
+
+
+def surprises(tokens: pd.DataFrame) -> Block:
+    worst = tokens.loc[tokens.logprob.idxmin()]
+    return endings.shaded(
+        tokens,
+        f"The stronger the colour, the more surprising the token. The most surprising of all {len(tokens)} is"
+        f" “{worst.token.strip()}”, in the {worst.kind} ending, for {worst.model}.",
+    )
