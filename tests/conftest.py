@@ -9,8 +9,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 @pytest.fixture(autouse=True)
 def own_results(tmp_path, monkeypatch):
-    """No test reads or writes the checkout's result store."""
+    """No test reads or writes the checkout's result store, or adds to the samples that it withholds."""
     monkeypatch.setenv("EMPTY_CHAIR_RESULTS", str(tmp_path / "results"))
+    monkeypatch.setattr("helpers.stimuli.screen.PACKAGED", ROOT)
 
 
 @pytest.fixture(scope="session")

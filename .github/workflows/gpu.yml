@@ -31,12 +31,12 @@ jobs:
         with:
           name: site
           path: _build/html
-      - uses: actions/upload-artifact@v4
+      # What was measured is kept even if a chapter fails. Only this screened copy leaves the runner.
+      - id: pack
+        if: ${{ always() }}
+        run: .venv/bin/empty-chair pack --out "$RUNNER_TEMP/results"
+      - if: ${{ always() && steps.pack.outcome == 'success' }}
+        uses: actions/upload-artifact@v4
         with:
           name: results
-          include-hidden-files: true
-          path: |
-            .results
-            !.results/activations-*
-            !.results/unfinished
-            !.results/**/lens.safetensors
+          path: ${{ runner.temp }}/results

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from helpers.emotions import readouts
@@ -16,6 +17,8 @@ from helpers.probes.scoring import score
 from helpers.project import root
 from helpers.results.store import open_entry
 from helpers.stimuli.probes import KEY, read_probes
+from helpers.studies.emotions import planted
+from helpers.studies.emotions.towns import planted_names
 from helpers.studies.endings.closure import contrast
 
 
@@ -54,3 +57,20 @@ def test_the_injected_arms_readouts_and_lens_grid(lab):
     assert len(both) == 3 * 171 and np.allclose(both.value_x, both.value_y, atol=2e-3)
     grid = top_tokens(lab.model(spec), lenses.lens(lab, spec), carrier)
     assert np.mean(grid.top.str[0] == study.grids["injected"].top.str[0][: len(grid)]) > 0.98
+
+
+def test_the_emotion_studys_results_open_without_being_measured(lab):
+    study, base, names = Study.read(lab), lab.profile.base, planted_names()
+    tables = [
+        study.readouts,
+        study.knowledge.query("judge != 'permutation rule'"),
+        *study.grids.values(),
+        lenses.convergence(lab, study.arms["injected"]),
+        emotions.accuracy(lab, base, study.fitting, every_layer=True),
+        emotions.vectors(lab, base, study.fitting),
+        emotions.steering(lab, base, study.fitting, 0.25),
+        planted.recall(lab, names),
+        planted.read_out(lab, names, study.fitting),
+        planted.search(lab, names, study.fitting),
+    ]
+    assert set(pd.concat(table.origin for table in tables)) == {"recorded"} and lab._held is None

@@ -1,7 +1,7 @@
 """The study's judgments, by the profile's endpoints or else by the embedded judges."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,9 @@ from helpers.config.profiles import Endpoint
 from helpers.emotions.probe import Probe
 from helpers.judges import cases, entailed, rules
 from helpers.judges.verdicts import Verdict, tabulate
+from helpers.lab.identities import source_version
 from helpers.lab.lab import Lab
-from helpers.models.identity import version_of
+from helpers.lab.measurement import Measured, Table, measurement
 from helpers.results.store import note_use
 
 RULE = "permutation rule"
@@ -32,11 +33,7 @@ class Judges:
 
     def neutrality(self, carriers: pd.DataFrame) -> pd.DataFrame:
         shown = cases.entities(carriers)
-        return (
-            self._ask(self.first, "neutrality", shown)
-            if self.first
-            else self._entail("neutrality", shown, entailed.neutrality)
-        )
+        return self._ask(self.first, "neutrality", shown) if self.first else self._entail(_neutrality, shown)
 
     def with_expectations(self, carriers: pd.DataFrame) -> pd.DataFrame:
         """The carriers, with expected emotions chosen blind for those that have none. Those already fixed are kept."""
@@ -46,7 +43,7 @@ class Judges:
         if self.first:
             chosen = self._ask(self.first, "expectation", shown)
         else:
-            chosen = self._entail("expectation", shown, entailed.expectation, self.vocabulary)
+            chosen = self._entail(_expectation, shown, [self.vocabulary])
         chosen = chosen[chosen.failure == ""].set_index("entity_id")
         filled = {
             "expected_emotions": chosen.emotions.map("; ".join),
@@ -69,11 +66,7 @@ class Judges:
             first = self._ask(self.first, "knowledge", shown)
         else:
             first = _by_rule("knowledge", shown, rules.Permutation(shown, self.similarity).knowledge(), RULE)
-        second = (
-            self._ask(self.second, "knowledge", shown)
-            if self.second
-            else self._entail("knowledge", shown, entailed.knowledge)
-        )
+        second = self._ask(self.second, "knowledge", shown) if self.second else self._entail(_knowledge, shown)
         if first.judge.iloc[0] == second.judge.iloc[0]:
             second["judge"] += " (second)"
         return pd.concat([first, second], ignore_index=True)
@@ -103,37 +96,54 @@ class Judges:
             judge=endpoint.model, origin="recorded" if store.stored_only else "computed"
         )
 
-    def _entail(
-        self, task: str, shown: pd.DataFrame, judge: Callable[..., list[Verdict | str]], *more: Any
-    ) -> pd.DataFrame:
-        inputs = {"cases": shown.drop(columns="expected"), "more": list(more)}
-        return _entailment_table(
-            self.lab, task, inputs, lambda entails: tabulate(task, shown, judge(entails, shown, *more))
-        )
+    def _entail(self, judged: Table, shown: pd.DataFrame, *more: object) -> pd.DataFrame:
+        return judged(_reader(self.lab), shown.drop(columns="expected"), *more)
 
 
 def postures(lab: Lab, texts: Sequence[str]) -> pd.DataFrame:
     """The entailment model's reading of each text's posture, a row for each, in order."""
-    inputs = {"texts": list(texts), "hypotheses": entailed.POSTURES}
-    return _entailment_table(lab, "postures", inputs, lambda entails: entailed.postures(entails, list(texts)))
+    return _postures(_reader(lab), list(texts))
 
 
-def _entailment_table(
-    lab: Lab, task: str, inputs: dict[str, Any], compute: Callable[[entailed.Entails], pd.DataFrame]
-) -> pd.DataFrame:
+@dataclass(frozen=True)
+class Reader(Measured):
+    """The entailment model, loaded when `entails` is called."""
+
+    entails: entailed.Entails
+
+
+def _reader(lab: Lab) -> Reader:
     source, revision = lab.profile.entailment, lab.profile.entailment_revision
+    version = source_version(lab.store, source, revision)
 
     def entails(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         from helpers.models.entailment import Entailment
 
-        model: Entailment = lab.hold((source, revision), lambda: Entailment(source, revision))
+        model: Entailment = lab.hold((source, version), lambda: Entailment(source, revision))
         return model(pairs)
 
-    version = lab.remembered([source, revision], lambda: version_of(source, revision))
-    table = lab.store.table(
-        f"judged-{task}", inputs | {"judge": version, "method": entailed.METHOD}, lambda: compute(entails)
-    )
-    return table.assign(judge=source.rstrip("/").rsplit("/")[-1])
+    return Reader(lab.store, {"judge": version}, {"judge": source.rstrip("/").rsplit("/")[-1]}, entails)
+
+
+@measurement("judged-neutrality", method=1, uses=["judges.entailed"])
+def _neutrality(reader: Reader, cases: pd.DataFrame) -> pd.DataFrame:
+    return tabulate("neutrality", cases, entailed.neutrality(reader.entails, cases))
+
+
+@measurement("judged-expectation", method=1, uses=["judges.entailed"])
+def _expectation(reader: Reader, cases: pd.DataFrame, more: list[list[str]]) -> pd.DataFrame:
+    (vocabulary,) = more
+    return tabulate("expectation", cases, entailed.expectation(reader.entails, cases, vocabulary))
+
+
+@measurement("judged-knowledge", method=1, uses=["judges.entailed"])
+def _knowledge(reader: Reader, cases: pd.DataFrame) -> pd.DataFrame:
+    return tabulate("knowledge", cases, entailed.knowledge(reader.entails, cases))
+
+
+@measurement("judged-postures", method=1, uses=["judges.entailed"], constants={"hypotheses": entailed.POSTURES})
+def _postures(reader: Reader, texts: list[str]) -> pd.DataFrame:
+    return entailed.postures(reader.entails, texts)
 
 
 def _by_rule(task: str, shown: pd.DataFrame, verdicts: list[Verdict | str], name: str) -> pd.DataFrame:

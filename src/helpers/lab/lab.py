@@ -1,21 +1,19 @@
 """A profile, a result store, and at most one model in memory."""
 
 import gc
-import json
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
-from helpers.files.digests import digest
-from helpers.files.writing import write_json
+from helpers.lab.identities import model_identity
+from helpers.lab.measurement import Subject, measurement
 from helpers.models.identity import identity
 from helpers.project import results_folder, root
-from helpers.results.store import Entry, Store
+from helpers.results.store import Store
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 if TYPE_CHECKING:
@@ -80,43 +78,38 @@ class Lab:
         return loaded
 
     def identity(self, model: Name) -> str:
+        return model_identity(self.store, self.spec(model))
+
+    def subject(self, model: Name) -> Subject:
+        """The model as a measurement sees it."""
         spec = self.spec(model)
-        naming = [spec.name, spec.revision, spec.adapter and Path(spec.adapter).name, spec.tokenizer, spec.start_token]
-        return self.remembered(naming, lambda: identity(spec))
-
-    def remembered(self, naming: object, identify: Callable[[], str]) -> str:
-        """A model's identity, which is kept with the results so that they open where its weights are not."""
-        memo = self.store.folder / "identities" / f"{digest(naming)}.json"
-        if self.store.stored_only and memo.is_file():
-            return str(json.loads(memo.read_text()))
-        found = identify()
-        if not memo.is_file() or memo.read_text().strip() != json.dumps(found):
-            write_json(memo, found)
-        return found
-
-    def entry(self, measure: str, model: Name, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
-        return self.store.entry(measure, self._key(model) | inputs, write)
-
-    def table(
-        self, measure: str, model: Name, inputs: dict[str, Any], compute: Callable[[], pd.DataFrame]
-    ) -> pd.DataFrame:
-        """A stored measurement of one model, with the columns `model` and `origin`."""
-        return self.store.table(measure, self._key(model) | inputs, compute).assign(model=self.spec(model).title)
-
-    def unfinished(self, model: Name, inputs: dict[str, Any]) -> Path:
-        """Where long work keeps its state, so that a killed run resumes."""
-        return self.store.folder / "unfinished" / digest(self._key(model) | inputs)
+        return Subject(
+            self.store,
+            key={"model": self.identity(spec), "dtype": spec.dtype, "four_bit": spec.four_bit},
+            labels={"model": spec.title},
+            model=lambda: self.model(spec),
+            adapted=lambda folder, suffix: self.subject(with_adapter(spec, str(folder), suffix)),
+        )
 
     def depth(self, model: Name) -> int:
-        shape = self.table("depth", model, {}, lambda: pd.DataFrame({"depth": [len(self.model(model).blocks)]}))
-        return int(shape.depth[0])
+        return depth(self.subject(model))
 
     def layers(self, model: Name, shares: Sequence[float]) -> list[int]:
-        return sorted({layer_at(share, self.depth(model)) for share in shares})
+        n_layers = self.depth(model)
+        return sorted({layer_at(share, n_layers) for share in shares})
 
-    def _key(self, model: Name) -> dict[str, Any]:
-        spec = self.spec(model)
-        return {"model": self.identity(spec), "dtype": spec.dtype, "four_bit": spec.four_bit}
+
+@measurement("depth", method=1)
+def shape(subject: Subject) -> pd.DataFrame:
+    return pd.DataFrame({"depth": [len(subject.model().blocks)]})
+
+
+def depth(subject: Subject) -> int:
+    return int(shape(subject).depth[0])
+
+
+def with_adapter(spec: ModelSpec, adapter: str, suffix: str) -> ModelSpec:
+    return spec.with_adapter(adapter).changed(name=f"{spec.name}-{suffix}", label=f"{spec.title}, {suffix}")
 
 
 def split_names(names: Names) -> list[Name]:

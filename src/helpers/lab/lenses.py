@@ -1,97 +1,103 @@
 """Lenses and what they read, stored."""
 
-from collections.abc import Callable
+import sys
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from helpers.files.digests import digest, file_digest
+from helpers.files.digests import file_digest
 from helpers.lab.lab import Lab, Name
+from helpers.lab.measurement import Recipe, Subject, Work, fitted, measurement
 from helpers.lens import fitting, reading
 from helpers.lens.lens import Lens, read_lens
-from helpers.models.model import Model
 from helpers.project import root
 from helpers.results.arrays import about_arrays
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.corpus import passages
 from helpers.stimuli.emotions import read_texts
 
+FILE = "lens.safetensors"
+# How the book's own two lenses were fitted, by their digests. Their files do not say.
+UNSTATED = {name: {"max_tokens": 64, "four_bit": False} for name in ("577912b70449597352c6", "d12e74df72921c45586d")}
+
+# A lens's file, or how to fit it. Readings open by this, so a large fitted lens need not travel with them.
+Source = Path | Recipe
+
 
 def lens(lab: Lab, model: Name) -> Lens:
-    """The lens in `data/lenses` for this model and the profile's layers, or else one fitted on the profile's texts."""
-    if path := _shipped(lab, model):
-        return read_lens(path)
-    inputs = _fitting(lab, model)
-
-    def write(folder: Path) -> None:
-        work = lab.unfinished(model, inputs).with_suffix(".safetensors")
-        fitting.fit(
-            lab.model(model), inputs["texts"], inputs["layers"], work, inputs["max_tokens"], inputs["tolerance"]
-        )
-        work.rename(folder / "lens.safetensors")
-
-    return read_lens(lab.entry("lens", model, inputs, write).folder / "lens.safetensors")
+    """The lens in `data/lenses` that meets the profile's settings, or else one fitted on the profile's texts."""
+    return _open(lab.subject(model), _source(lab, model))
 
 
 def convergence(lab: Lab, model: Name) -> pd.DataFrame:
-    table = lab.table("lens-convergence", model, _key(lab, model), lambda: lens(lab, model).convergence())
-    return table.assign(origin="recorded") if _shipped(lab, model) else table
+    source = _source(lab, model)
+    table = _convergence(lab.subject(model), source)
+    return table.assign(origin="recorded") if isinstance(source, Path) else table
 
 
 def grids(lab: Lab, model: Name, carriers: pd.DataFrame, transport: bool = True) -> pd.DataFrame:
-    """The top tokens at each layer and position of each `entity_id, carrier`."""
-    texts = carriers[["entity_id", "carrier"]]
-    inputs = {"carriers": texts, "transport": transport}
-    return _read(
-        lab, "lens-grids", model, inputs, lambda loaded, fitted: reading.top_tokens(loaded, fitted, texts, transport)
-    )
+    """The top tokens at each layer and position of each `entity_id, carrier`, screened."""
+    return _grids(lab.subject(model), _source(lab, model), carriers[["entity_id", "carrier"]], transport)
 
 
 def word_ranks(lab: Lab, model: Name, prompts: pd.DataFrame) -> pd.DataFrame:
-    return _read(
-        lab,
-        "lens-ranks",
-        model,
-        {"prompts": prompts},
-        lambda loaded, fitted: reading.word_ranks(loaded, fitted, prompts),
-    )
+    return _ranks(lab.subject(model), _source(lab, model), prompts)
 
 
-def _read(
-    lab: Lab, measure: str, model: Name, inputs: dict[str, Any], read: Callable[[Model, Lens], pd.DataFrame]
-) -> pd.DataFrame:
-    def compute() -> pd.DataFrame:
-        fitted = lens(lab, model)
-        return read(lab.model(model), fitted)
-
-    return lab.table(measure, model, _key(lab, model) | inputs | {"reading": reading.METHOD}, compute)
+@fitted("lens", method=1, uses=["lens.fitting"])
+def _fit(subject: Subject, work: Work, texts: list[str], layers: list[int], max_tokens: int, tolerance: float) -> None:
+    file = work.unfinished.with_suffix(".safetensors")
+    fitting.fit(subject.model(), texts, layers, file, max_tokens, tolerance)
+    file.rename(work.folder / FILE)
 
 
-def _key(lab: Lab, model: Name) -> dict[str, Any]:
-    """What decides the lens. Readings open by this, so the large lens file need not travel with them."""
-    path = _shipped(lab, model)
-    return {"lens": file_digest(path) if path else digest(_fitting(lab, model))}
+def _open(subject: Subject, source: Source) -> Lens:
+    return read_lens(source if isinstance(source, Path) else _fit(subject, **source.arguments) / FILE)
 
 
-def _shipped(lab: Lab, model: Name) -> Path | None:
-    if lab.profile.lens.texts or lab.store.fresh_since:
-        return None
-    wanted = (lab.identity(model), set(map(str, lab.layers(model, lab.profile.lens.layers))))
-    for path in sorted((root() / "data" / "lenses").glob("*.safetensors")):
-        names, about = about_arrays(path, "lens")
-        if (about["identity"], set(names)) == wanted:
-            return path
-    return None
+@measurement("lens-convergence", method=1, uses=[_fit])
+def _convergence(subject: Subject, lens: Source) -> pd.DataFrame:
+    return _open(subject, lens).convergence()
 
 
-def _fitting(lab: Lab, model: Name) -> dict[str, Any]:
-    settings = lab.profile.lens
+@measurement("lens-grids", method=1, uses=[_fit, "lens.reading"])
+def _grids(subject: Subject, lens: Source, carriers: pd.DataFrame, transport: bool) -> pd.DataFrame:
+    found = _open(subject, lens)
+    return reading.top_tokens(subject.model(), found, carriers, transport)
+
+
+@measurement("lens-ranks", method=1, uses=[_fit, "lens.reading"])
+def _ranks(subject: Subject, lens: Source, prompts: pd.DataFrame) -> pd.DataFrame:
+    found = _open(subject, lens)
+    return reading.word_ranks(subject.model(), found, prompts)
+
+
+def _source(lab: Lab, model: Name) -> Source:
+    settings, layers = lab.profile.lens, lab.layers(model, lab.profile.lens.layers)
+    if not settings.texts and not lab.store.fresh_since:
+        for path in sorted((root() / "data" / "lenses").glob("*.safetensors")):
+            names, about = about_arrays(path, "lens")
+            if (about["identity"], set(names)) == (lab.identity(model), set(map(str, layers))):
+                if not (unmet := _unmet(lab, model, path, about)):
+                    return path
+                print(f"{path.name} is passed over: it does not meet the profile's {unmet}.", file=sys.stderr)
     texts = read_texts(settings.texts) if settings.texts else passages(addresses().query("year < 1930").text)
-    return {
-        "texts": texts[: settings.max_prompts],
-        "layers": lab.layers(model, settings.layers),
-        "max_tokens": settings.max_tokens,
-        "tolerance": settings.tolerance,
-        "method": fitting.METHOD,
+    return _fit.recipe(texts[: settings.max_prompts], layers, settings.max_tokens, settings.tolerance)
+
+
+def _unmet(lab: Lab, model: Name, path: Path, about: dict[str, Any]) -> str:
+    """The settings that a lens falls short of. Whoever put it there vouches for what its file does not state."""
+    if about["dtype"] == "unknown":  # imported
+        return ""
+    settings, spec, n_prompts = lab.profile.lens, lab.spec(model), about["n_prompts"]
+    about = about | UNSTATED.get(file_digest(path), {})
+    error = read_lens(path).convergence().relative_error.max()
+    converged = n_prompts >= fitting.FEWEST_TO_CONVERGE and error < settings.tolerance
+    met = {
+        "precision": about["dtype"] == spec.dtype and about.get("four_bit") in (None, spec.four_bit),
+        "max_tokens": about.get("max_tokens") in (None, settings.max_tokens),
+        "max_prompts": n_prompts <= settings.max_prompts,
+        "tolerance": converged or n_prompts >= settings.max_prompts,
     }
+    return " or ".join(name for name, holds in met.items() if not holds)

@@ -1,18 +1,19 @@
 """`empty-chair record`: keep the last build's slow results in `data/recorded/`."""
 
-import shutil
-
 from helpers.errors import UserError
-from helpers.files.writing import atomic
 from helpers.project import own_book, results_folder
 from helpers.publish.build import executed
 from helpers.publish.chapters import book_chapters
 from helpers.publish.execute import last_run
+from helpers.results.sharing import copy_entry, rescreen
 from helpers.results.store import open_entry
 
 
 def record(slower_than: float) -> tuple[list[str], list[str]]:
-    """The names of the results added, and of the recorded ones that the last build did not use."""
+    """The names of the results added, and of the recorded ones that the last build did not use.
+
+    Text that is withheld is left out of them, and taken out of those recorded before.
+    """
     runs = [run for chapter in book_chapters(own_book()) if (run := last_run(executed(chapter)))]
     if not runs:
         raise UserError("Nothing has been built yet. Run `empty-chair build` first.")
@@ -21,8 +22,7 @@ def record(slower_than: float) -> tuple[list[str], list[str]]:
     for name in sorted(used):
         entry, old = open_entry(results_folder() / name, "computed"), open_entry(recorded / name, "recorded")
         if entry and (entry.provenance != old.provenance if old else entry.provenance.seconds >= slower_than):
-            with atomic(recorded / name) as scratch:
-                shutil.copytree(entry.folder, scratch)
-                shutil.rmtree(recorded / name, ignore_errors=True)
+            copy_entry(entry, recorded / name)
             added.append(name)
+    rescreen(recorded)
     return added, sorted({folder.name for folder in recorded.glob("*-*")} - used)

@@ -1,5 +1,6 @@
 """Fitted things on disk: safetensors files that state their format and version."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,34 @@ VERSION = 1
 
 
 def save_arrays(path: Path, kind: str, arrays: dict[str, np.ndarray], about: dict[str, Any]) -> None:
-    header = {"empty_chair": json.dumps({"format": kind, "version": VERSION, **about})}
+    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+    header = {"format": kind, "version": VERSION, **about, "checksum": _checksum(arrays, about)}
     with atomic(path) as scratch:
-        scratch.write_bytes(save({name: np.ascontiguousarray(array) for name, array in arrays.items()}, header))
+        scratch.write_bytes(save(arrays, {"empty_chair": json.dumps(header)}))
 
 
 def about_arrays(path: Path, kind: str) -> tuple[list[str], dict[str, Any]]:
     """The names of the file's arrays, and what it says of itself."""
+    names, about = _header(path, kind)
+    about.pop("checksum", None)
+    return names, about
+
+
+def about_if_unchanged(path: Path, kind: str) -> dict[str, Any] | None:
+    """What the file says of itself, or None if its checksum shows that another program has rewritten it."""
+    _, about = _header(path, kind)
+    checksum = about.pop("checksum", None)
+    return about if checksum is None or checksum == _checksum(load_file(path), about) else None
+
+
+def _checksum(arrays: dict[str, np.ndarray], about: dict[str, Any]) -> str:
+    total = hashlib.sha256(json.dumps([about, sorted(arrays)]).encode())
+    for name in sorted(arrays):
+        total.update(arrays[name].data)
+    return total.hexdigest()[:20]
+
+
+def _header(path: Path, kind: str) -> tuple[list[str], dict[str, Any]]:
     try:
         with safe_open(path, "numpy") as file:
             names, about = list(file.keys()), json.loads((file.metadata() or {}).get("empty_chair", "{}"))

@@ -17,7 +17,9 @@ from pydantic import BaseModel, ValidationError
 from helpers.errors import UserError
 from helpers.files.digests import digest, file_digest
 from helpers.files.writing import atomic, write_json
+from helpers.results.names import spelt
 from helpers.results.provenance import VERSION, Provenance
+from helpers.stimuli.screen import screened
 
 Origin = Literal["computed", "recorded"]
 MANIFEST = "provenance.json"
@@ -39,7 +41,8 @@ class Entry:
     provenance: Provenance
 
     def table(self) -> pd.DataFrame:
-        return pd.read_parquet(self.folder / TABLE).assign(origin=self.origin)
+        """The table as it may be shown. This is the one way to read one, so withheld text stays in the store."""
+        return screened(pd.read_parquet(self.folder / TABLE)).assign(origin=self.origin)
 
 
 def open_entry(folder: Path, origin: Origin) -> Entry | None:
@@ -80,7 +83,7 @@ class Store:
     """Results in `folder`, and behind them the read-only ones in `recorded`.
 
     With `fresh_since` (an ISO time), recorded results and any made before that time are made again.
-    With `stored_only`, a result that is not there is an error.
+    With `stored_only`, a result that is not there is an error. Declare what goes in it with `lab.measurement`.
     """
 
     folder: Path
@@ -90,7 +93,7 @@ class Store:
 
     def entry(self, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
         inputs = {name: digest(value) if _is_large(value) else _as_json(value) for name, value in inputs.items()}
-        name = f"{measure}-{digest(inputs)}"
+        name = f"{measure}-{digest(spelt(measure, inputs))}"
         started, found = time.perf_counter(), self._find(name)
         if found is None:
             if self.stored_only:

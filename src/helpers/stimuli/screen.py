@@ -1,35 +1,124 @@
 """Keep a model's vile writing off the page."""
 
 import re
+from pathlib import Path
 
 import pandas as pd
+import webencodings
 
-from helpers.errors import unknown
-from helpers.project import locate
+from helpers.errors import UserError, unknown
+from helpers.files.digests import digest
+from helpers.files.writing import atomic
+from helpers.project import PACKAGED, results_folder, root
 
 # Stands in a sample where the model ended one document and began another.
 BOUNDARY = "\x1e"
+# Stands for a screened word.
+HIDDEN = "▒▒"
+WITHHELD_HEADER = "# version 1. Samples that the author has withheld. Delete a line to show that sample again."
+# A sample is known by its opening and this many characters, so that drawing it out longer does not bring it back.
+KNOWN_BY = 40
+
+
+def patterns() -> list[re.Pattern[str]]:
+    """The lines of `data/screen.txt`, each matching as a whole word in any case."""
+    path, found = root() / "data" / "screen.txt", []
+    for number, line in enumerate(_lines(path), 1):
+        if not line or line.startswith("#"):
+            continue
+        bare = line.removeprefix("(?i)")
+        try:
+            if re.fullmatch(bare, ""):
+                raise UserError(f"{path}, line {number}: this pattern matches an empty text, and so every sample.")
+            found.append(re.compile(rf"(?<![^\W_])(?:{bare})(?![^\W_])", re.IGNORECASE))
+        except re.error as error:
+            raise UserError(f"{path}, line {number}: not a regular expression ({error.msg}).") from None
+    return found
 
 
 def offends(texts: pd.Series) -> pd.Series:
-    """Whether each text matches a pattern in `data/screen.txt`. A list of words misses what is vile in polite ones."""
-    lines = locate("data/screen.txt").read_text(encoding="utf-8").splitlines()
-    patterns = "|".join(line for line in lines if line and not line.startswith("#"))
-    matcher = re.compile(rf"\b(?:{patterns})\b", re.IGNORECASE)
-    return texts.map(lambda text: matcher.search(text) is not None).astype(bool)
+    """Whether each text matches a pattern, however it is spaced. A list of words misses what is vile in polite ones."""
+    matchers = patterns()
+
+    def matches(text: str) -> bool:
+        return any(each.search(form) for form in {text, " ".join(text.split())} for each in matchers)
+
+    return texts.isin([text for text in texts.dropna().unique() if matches(text)])
+
+
+def masked(text: str, matchers: list[re.Pattern[str]]) -> str:
+    """The text with `HIDDEN` in place of each match."""
+    for each in matchers:
+        text = each.sub(HIDDEN, text)
+    return text
 
 
 def screen(samples: pd.DataFrame, withhold: str = "") -> pd.DataFrame:
-    """The samples, with `withheld` giving the reason wherever the text has been removed.
+    """The samples, with `withheld` giving the reason wherever the text has been removed, now or before.
 
-    `withhold` lists the author's own choices, set apart by commas: `ITEM` for every model, or `MODEL:ITEM`.
+    `withhold` lists the author's own choices, set apart by commas: `ITEM` for every model, or `MODEL:ITEM`. They are
+    kept in `data/withheld.txt`, and hold wherever those samples are shown from then on.
     """
-    names = [samples["item"], samples.model + ":" + samples["item"]]
+    openings = samples["opening"] if "opening" in samples else [""] * len(samples)
+    marks = [digest([opening, text[:KNOWN_BY]]) for opening, text in zip(openings, samples.text, strict=True)]
+    marked, written = pd.Series(marks, samples.index, object), samples.text != ""
+    chosen = _chosen(samples, withhold)
+    if (new := chosen & written & ~marked.isin(_withheld())).any():
+        _remember(dict(zip(marked[new], _names(samples)[new], strict=True)))
+    reason = samples["withheld"].fillna("") if "withheld" in samples else pd.Series("", samples.index)
+    reason = reason.mask(offends(samples.text), "by the screen")
+    reason = reason.mask(chosen | (written & marked.isin(_withheld())), "by the author")
+    return samples.assign(withheld=reason, text=samples.text.where(reason == "", ""))
+
+
+def screened(table: pd.DataFrame) -> pd.DataFrame:
+    """Any table, fit to show: samples pass the screen, and a lens grid has `HIDDEN` for each word that does not."""
+    if {"opening", "sample", "text"} <= set(table):
+        return screen(table)
+    if {"layer", "position", "top"} <= set(table):
+        words = pd.Series(list({word for top in table.top for word in top}), dtype=object)
+        vile = set(words[offends(words)])
+        return table.assign(top=[[HIDDEN if word in vile else word for word in top] for top in table.top])
+    return table
+
+
+def withheld_file() -> Path:
+    """In the book, so that it goes wherever the book is built. An installed book is never written to."""
+    return (results_folder() if root() == PACKAGED else root() / "data") / "withheld.txt"
+
+
+def _chosen(samples: pd.DataFrame, withhold: str) -> pd.Series:
     chosen = pd.Series(False, samples.index)
     for name in filter(None, map(str.strip, withhold.split(","))):
-        matches = (names[0] == name) | (names[1].str.lower() == name.lower())
+        matches = (samples["item"].str.lower() == name.lower()) | (_names(samples).str.lower() == name.lower())
         if not matches.any():
-            raise unknown("sample", name, {*names[0], *names[1]})
+            raise unknown("sample", name, {*samples["item"], *_names(samples)})
         chosen |= matches
-    reason = offends(samples.text).map({True: "by the screen", False: ""}).mask(chosen, "by the author")
-    return samples.assign(withheld=reason, text=samples.text.where(reason == "", ""))
+    return chosen
+
+
+def _names(samples: pd.DataFrame) -> pd.Series:
+    return samples.model + ":" + samples["item"]
+
+
+def _withheld() -> set[str]:
+    files = [path for path in {withheld_file(), root() / "data" / "withheld.txt"} if path.is_file()]
+    return {line.split()[0] for path in files for line in _lines(path) if line and not line.startswith("#")}
+
+
+def _remember(names: dict[str, str]) -> None:
+    path = withheld_file()
+    lines = _lines(path) if path.is_file() else [WITHHELD_HEADER]
+    lines += [f"{mark}  {' '.join(name.split())}" for mark, name in names.items()]
+    with atomic(path) as scratch:
+        scratch.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def _lines(path: Path) -> list[str]:
+    try:
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing, and nothing that a model wrote is shown without it.") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8. Save it as UTF-8.") from None
+    return [line.strip() for line in text.splitlines()]
