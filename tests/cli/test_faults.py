@@ -14,6 +14,7 @@ import plain
 import pytest
 
 from helpers.cli.main import run
+from helpers.files.outputs import claim
 
 # Runs the command, and kills the process outright at the nth call of a function.
 KILLER = """
@@ -103,7 +104,8 @@ def test_a_full_disk_is_one_message_and_spoils_nothing(commands, name, monkeypat
 
     replaces = name in ("score", "emotions fit")
     if replaces:
-        Path("out.csv").write_text("an earlier result")
+        with claim("out.csv", name).writing() as scratch:
+            scratch.write_text("an earlier result")
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert run([*commands[name], "out.csv"]) == 1

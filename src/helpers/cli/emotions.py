@@ -5,15 +5,17 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from helpers.cli.options import add_model, check_out, chosen_model, command, positive
+from helpers.cli import reading, unmarked
+from helpers.cli.options import add_model, chosen_model, claim_out, command, positive
 from helpers.config.profiles import Profile, Training, layer_at
-from helpers.files.writing import atomic
+from helpers.files.writing import PARTIAL
 from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, read_stories, read_texts
 
 
 def register(commands: Any) -> None:
     group = commands.add_parser("emotions", help="Fit emotion probes, train adapters, export the study's rows.")
     group = group.add_subparsers(required=True, metavar="COMMAND")
+    reading.register_emotions(group)
 
     parser = command(group, "fit", fit)
     add_model(parser)
@@ -41,7 +43,7 @@ def register(commands: Any) -> None:
 def fit(options: Namespace) -> None:
     """Fit an emotion probe and print its accuracy on held-out topics."""
     stories, neutral = read_stories(options.stories), read_texts(options.neutral)
-    check_out(options.out, options.stories, options.neutral)
+    out = claim_out(options, "emotions fit", unmarked.probe, options.stories, options.neutral)
     from helpers.emotions.accuracy import held_out, topic_folds
     from helpers.emotions.pooling import pool_stories
     from helpers.emotions.probe import fit_probe
@@ -52,12 +54,13 @@ def fit(options: Namespace) -> None:
     layer = (
         layer_at(Profile.model_fields["layer"].default, len(model.blocks)) if options.layer is None else options.layer
     )
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=options.out.parent) as scratch:
+    with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=out.path.parent) as scratch:
         everything = pool_stories(model, [*stories.text, *neutral], [layer], Path(scratch) / "pooled.npy")[0]
         pooled = everything[: len(stories)], everything[len(stories) :]
         if not state().is_main_process:
             return
-        fit_probe(model, layer, stories.emotion, *pooled).save(options.out)
+        with out.writing() as file:
+            fit_probe(model, layer, stories.emotion, *pooled).save(file)
         n_emotions = stories.emotion.nunique()
         print(
             f"{model.name}, layer {layer}: {len(stories)} stories, {n_emotions} emotions, chance {1 / n_emotions:.3f}"
@@ -72,16 +75,16 @@ def train(options: Namespace) -> None:
     """Teach a model documents through a LoRA adapter. A stopped run resumes."""
     documents = read_texts(options.documents)
     settings = Training.checked(**{name: getattr(options, name) for name in Training.model_fields if name in options})
-    check_out(options.out, replace=False)
+    out = claim_out(options, "emotions train", unmarked.adapter, options.documents, folder=True)
     model = chosen_model(options)
     from helpers.models.parallel import state
     from helpers.training.lora import train
 
-    checkpoint = options.out.with_name(f"{options.out.name}.checkpoint")
+    checkpoint = out.path.with_name(f"{out.path.name}.checkpoint")
     if not state().is_main_process:
         train(model, documents, settings, options.out, checkpoint)
         return
-    with atomic(options.out) as scratch:
+    with out.writing() as scratch:
         train(model, documents, settings, scratch, checkpoint)
     checkpoint.unlink(missing_ok=True)
     print(options.out)
@@ -89,12 +92,13 @@ def train(options: Namespace) -> None:
 
 def export(options: Namespace) -> None:
     """Write the rows, emotions_order.json and the lens grids in the study's layout."""
-    check_out(options.out, replace=False)
+    files = options.stories, options.neutral, options.carriers, options.documents
+    out = claim_out(options, "emotions export", unmarked.export, *files, folder=True)
     from helpers.lab.lab import Lab
     from helpers.lab.study import Study
     from helpers.studies.emotions.export import export_study
 
-    study = Study.read(Lab(options.profile), options.stories, options.neutral, options.carriers, options.documents)
-    with atomic(options.out) as scratch:
+    study = Study.read(Lab(options.profile), *files)
+    with out.writing() as scratch:
         export_study(study, scratch)
     print(options.out)

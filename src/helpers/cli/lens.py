@@ -1,16 +1,19 @@
 """`lens fit`, `lens merge` and `lens import`."""
 
 from argparse import ArgumentTypeError, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from helpers.cli.options import add_model, check_out, chosen_model, command, positive
+from helpers.cli import reading, unmarked
+from helpers.cli.options import add_model, chosen_model, claim_out, command, positive
 from helpers.stimuli.emotions import read_texts
 
 
 def register(commands: Any) -> None:
     group = commands.add_parser("lens", help="Fit, merge and import Jacobian lenses.")
     group = group.add_subparsers(required=True, metavar="COMMAND")
+    reading.register_lens(group)
 
     parser = command(group, "fit", fit)
     add_model(parser)
@@ -47,30 +50,33 @@ def shard(text: str) -> slice:
 def fit(options: Namespace) -> None:
     """Fit a lens. A stopped run resumes."""
     texts = read_texts(options.texts)[options.shard]
-    check_out(options.out, options.texts)
+    # The file is rewritten after every prompt, so its own checksum vouches for it.
+    out = claim_out(options, "lens fit", partial(unmarked.lens, "fit"), options.texts).path
     model = chosen_model(options)
     from helpers.lens.fitting import fit
     from helpers.models.parallel import on_main
 
-    fit(model, texts, options.layers, options.out, options.max_tokens, options.tolerance)
-    on_main(lambda: _report(options.out))
+    fit(model, texts, options.layers, out, options.max_tokens, options.tolerance)
+    on_main(lambda: _report(out))
 
 
 def merge(options: Namespace) -> None:
     """Join lenses that were fitted on different texts."""
-    check_out(options.out, replace=False)
+    out = claim_out(options, "lens merge", partial(unmarked.lens, "merge"), *options.shards)
     from helpers.lens.lens import merge, read_lens
 
-    merge([read_lens(path) for path in options.shards]).save(options.out)
-    _report(options.out)
+    with out.writing() as scratch:
+        merge([read_lens(path) for path in options.shards]).save(scratch)
+    _report(out.path)
 
 
 def import_(options: Namespace) -> None:
     """Convert a lens saved by anthropics/jacobian-lens, and tie it to its model."""
-    check_out(options.out, replace=False)
+    out = claim_out(options, "lens import", partial(unmarked.lens, "import"), options.file)
     from helpers.lens.lens import import_lens
 
-    import_lens(options.file, chosen_model(options)).save(options.out)
+    with out.writing() as scratch:
+        import_lens(options.file, chosen_model(options)).save(scratch)
     print(options.out)
 
 

@@ -4,9 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from helpers.cli.options import add_model, check_out, chosen_model, command
+import pandas as pd
+
+from helpers.cli import unmarked
+from helpers.cli.options import add_model, chosen_model, claim_out, command
 from helpers.errors import UserError
-from helpers.files.spreadsheets import csv_text, write_csv
+from helpers.files.spreadsheets import csv_text
+from helpers.probes import scoring
 from helpers.stimuli.probes import read_probes
 
 
@@ -22,18 +26,19 @@ def register(commands: Any) -> None:
 def score(options: Namespace) -> None:
     """Score each ending after its opening."""
     probes = read_probes(options.probes)
-    if options.out:
-        if options.out.suffix.lower() != ".csv":
-            raise UserError(f"Scores are written as CSV, so --out should end in .csv, unlike {options.out}.")
-        check_out(options.out, options.probes)
-    model = chosen_model(options)
-    from helpers.probes.scoring import score
+    if not options.out:
+        print(csv_text(_scores(options, probes)), end="")
+        return
+    if options.out.suffix.lower() != ".csv":
+        raise UserError(f"Scores are written as CSV, so --out should end in .csv, unlike {options.out}.")
+    out = claim_out(options, "score", unmarked.scores, options.probes)
+    text = csv_text(_scores(options, probes))
+    with out.writing() as scratch:
+        scratch.write_text(text, encoding="utf-8")
 
-    scores = score(model, probes)
-    if options.out:
-        write_csv(scores, options.out)
-    else:
-        print(csv_text(scores), end="")
+
+def _scores(options: Namespace, probes: pd.DataFrame) -> pd.DataFrame:
+    return scoring.score(chosen_model(options), probes)
 
 
 def models(_options: Namespace) -> None:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from helpers.config.profiles import Dtype
-from helpers.errors import UserError
-from helpers.project import locate
+from helpers.files.outputs import Output, Recogniser, claim
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 if TYPE_CHECKING:
@@ -38,9 +37,11 @@ def add_model(parser: ArgumentParser, positional: bool = False) -> None:
 
 
 def chosen_spec(options: Namespace) -> ModelSpec:
-    fields = ["adapter", "tokenizer", "revision", "dtype", "four_bit", "allow_remote_code"]
+    fields = ["tokenizer", "revision", "dtype", "four_bit", "allow_remote_code"]
     spec = model_spec(options.model).changed(**{field: getattr(options, field) for field in fields})
-    return spec.changed(name=f"{spec.name}+{Path(options.adapter).name}") if options.adapter else spec
+    if not options.adapter:
+        return spec
+    return spec.with_adapter(options.adapter).changed(name=f"{spec.name}+{Path(options.adapter).name}")
 
 
 def chosen_model(options: Namespace) -> "Model":
@@ -56,12 +57,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def check_out(out: Path, *inputs: str | Path, replace: bool = True) -> None:
-    """Refuse, before any long work, an output that cannot be written or that would destroy something."""
-    if out.exists() and not replace:
-        raise UserError(f"{out} already exists. Remove it, or choose another --out.")
-    if out.is_dir():
-        raise UserError(f"{out} is a folder. Give --out a file's name.")
-    if any(out.resolve() == locate(path).resolve() for path in inputs):
-        raise UserError(f"--out would overwrite the input {out}.")
-    out.parent.mkdir(parents=True, exist_ok=True)
+def claim_out(options: Namespace, name: str, unmarked: Recogniser, *inputs: str | Path, folder: bool = False) -> Output:
+    """The command's `--out`, which may be none of its inputs."""
+    models = [getattr(options, field, None) for field in ("model", "adapter", "tokenizer")]
+    return claim(options.out, name, [*inputs, *models], folder, unmarked)

@@ -138,7 +138,7 @@ def claim(
 ) -> Output:
     """Refuse, before any long work, an output that would destroy something. Write through `Output.writing`."""
     output = Output(Path(path).expanduser().resolve(), command, folder, unmarked)
-    read = {locate(each).resolve() for each in inputs if each}
+    read = {locate(each).resolve() for each in inputs if each and locate(each).exists()}
     if output.path in read or read & {output.path / name for name in output.own_files()}:
         raise UserError(f"Writing to {path} would overwrite the input that is there.")
     output.path.parent.mkdir(parents=True, exist_ok=True)

@@ -10,19 +10,23 @@ from typing import Any
 
 import nbformat
 import pandas as pd
-from filelock import FileLock
 from nbformat.v4 import new_code_cell, new_notebook
 
 from helpers.errors import UserError
 from helpers.files.digests import digest
-from helpers.files.spreadsheets import write_csv
+from helpers.files.outputs import claim
+from helpers.files.spreadsheets import reread_csv, write_csv
 from helpers.files.writing import atomic, write_json
+from helpers.lab.probes import set_aside
 from helpers.project import root
 from helpers.publish.chapters import Chapter, book_chapters, select
 from helpers.publish.execute import environment, run_notebook
 from helpers.stimuli.probes import SCORE_COLUMNS
+from helpers.stimuli.scores import holds_together
 
 MARK = ".sweep.json"
+RUN_COLUMNS = ["model", "probes", "notebook", "error"]
+FIRST = ["probes", *SCORE_COLUMNS, "origin"]
 PARAMETERS = 'profile = "laptop"\nprobes = ""\nmodels = ""'
 GATHER = """import os
 
@@ -42,13 +46,11 @@ def sweep(
     """Write `scores.csv`, `runs.csv` and the executed notebooks into `out`, and return the runs.
 
     A run that fails has its `error` in the table, and the rest go on. `chapter` is run before each gathering of scores.
+    A sweep with failures takes an earlier one's place only if it makes again every run that that one made.
     """
-    template = _template(chapter)
-    if out.exists() and any(out.iterdir()) and not (out / MARK).exists():
-        raise UserError(f"{out} holds other files. Choose another --out.")
-    write_json(out / MARK, {"version": 1})
+    template, output = _template(chapter), claim(out, "sweep", files, folder=True, unmarked=_unmarked)
     grid, runs, tables = list(product(dict.fromkeys(models), dict.fromkeys(files))), [], []
-    with FileLock(out / ".lock"), tempfile.TemporaryDirectory() as scratch:
+    with output.writing() as folder, tempfile.TemporaryDirectory() as scratch:
         for number, (model, file) in enumerate(grid, 1):
             print(f"[{number}/{len(grid)}] {model} on {file}", file=sys.stderr)
             run, swept = {"model": model, "probes": file, "notebook": "", "error": ""}, Path(scratch, f"{number}")
@@ -58,14 +60,39 @@ def sweep(
             except UserError as error:
                 run["error"] = str(error)
             else:
-                run["notebook"] = _keep(done, out, model, file)
-                tables.append(pd.read_parquet(swept).assign(model=model, probes=file))
+                run["notebook"] = _keep(done, folder, model, file)
+                tables.append(set_aside(pd.read_parquet(swept), ["probes"]).assign(model=model, probes=file))
             runs.append(run)
-        first = ["probes", *SCORE_COLUMNS, "origin"]
-        scores = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=first)
-        write_csv(scores[[*first, *scores.columns.drop(first)]], out / "scores.csv")
-        write_csv(pd.DataFrame(runs), out / "runs.csv")
+        _check_nothing_is_lost(runs, output.path)
+        scores = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=FIRST)
+        write_csv(scores[[*FIRST, *scores.columns.drop(FIRST)]], folder / "scores.csv")
+        write_csv(pd.DataFrame(runs), folder / "runs.csv")
+        write_json(folder / MARK, {"version": 1})
     return pd.DataFrame(runs)
+
+
+def _check_nothing_is_lost(runs: list[dict[str, str]], out: Path) -> None:
+    failed = [f"{run['model']} on {run['probes']}: {run['error']}" for run in runs if run["error"]]
+    if failed and (out / "scores.csv").is_file():
+        earlier = reread_csv(out / "scores.csv").reindex(columns=["model", "probes"])
+        if set(earlier.itertuples(index=False)) - {(run["model"], run["probes"]) for run in runs if not run["error"]}:
+            head = f"{len(failed)} of {len(runs)} runs failed, so the earlier sweep in {out} is left as it was:"
+            raise UserError("\n- ".join([head, *failed]))
+
+
+def _unmarked(out: Path) -> list[Path]:
+    """The files of a sweep that has only `MARK` to show for itself, less any that has plainly been edited."""
+    if not (out / MARK).is_file():
+        return []
+    own = [out / MARK, *out.glob(".lock")]
+    own += [file for file in out.glob("notebooks/*.ipynb") if re.search(r"-[0-9a-f]{6}$", file.stem)]
+    own += [file for file in out.glob("runs.csv") if list(reread_csv(file)) == RUN_COLUMNS]
+    for file in out.glob("scores.csv"):
+        scores = reread_csv(file)
+        if list(scores)[: len(FIRST)] != FIRST or not (scores.empty or holds_together(scores)):
+            raise UserError(f"{file} has changed since it was written. Move it away, or write elsewhere.")
+        own.append(file)
+    return own
 
 
 def _template(name: str | None) -> Any:
