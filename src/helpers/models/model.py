@@ -67,7 +67,7 @@ class Model:
     def logit_slices(self, normed: Tensor) -> Iterator[Tensor] | None:
         """The same, a slice of the vocabulary at a time, where the head has been laid out for that."""
         slices = in_slices(self.net.get_output_embeddings(), normed)
-        return slices and map(self._finish, slices)
+        return slices and (self._finish(logits) for logits in slices)
 
     @property
     def _finish(self) -> Finish:
