@@ -95,6 +95,8 @@ def test_minimal_pairs_give_the_share_won_with_wilsons_interval(n_won):
     won = found.estimates.query("measure == 'won' and kind == 'a'").iloc[0]
     assert won.estimate == pytest.approx(n_won / 20)
     assert (won.low, won.high) == pytest.approx(stats.binomtest(n_won, 20).proportion_ci(method="wilson"), abs=0.01)
+    lost = found.estimates.query("measure == 'won' and kind == 'b'").iloc[0]
+    assert (1 - lost.high, 1 - lost.low, lost.p) == pytest.approx((won.low, won.high, won.p)) and won.p < 0.05
     assert found.figures == ["estimates", "estimates-won"] and "summed" in found.show("estimates").html
 
 
@@ -178,3 +180,10 @@ def test_the_command_writes_safe_files_and_replaces_only_its_own(tmp_path, monke
     assert "&lt;script&gt;$x$" in page and "<script>$x" not in page and "model-written" not in page
     assert f"pandas {pd.__version__}" in methods and "2 openings and 3 neutral openings" in methods
     assert run([*command[:-1], "."]) == 1 and "other files" in capsys.readouterr().err
+
+
+def test_a_model_that_reads_no_opening_has_no_lift():
+    probes = design()
+    per_byte = -np.sqrt(2 + pd.factorize(probes.ending)[0])
+    lift = ec.compare(probes.assign(model="m", logprob=per_byte, logprob_per_byte=per_byte)).estimates[3:]
+    assert set(lift.measure) == {"lift"} and (lift.estimate == 0).all() and not lift.finding.any()

@@ -74,8 +74,8 @@ def _answer(scores: pd.DataFrame, question: Question, windows: contrasts.Weights
         found = _share_won(rows, question, windows)
     else:
         found = contrasts.estimate(rows, question.weights, question.baseline, windows)
-    if abs(found["estimate"]) < ROUNDING and found["error"] < ROUNDING:  # such as lift in a model that reads no opening
-        found |= dict.fromkeys(["estimate", "low", "high", "error", "smallest"], 0.0) | {"p": 1.0}
+        if abs(found["estimate"]) < ROUNDING and found["error"] < ROUNDING:  # as lift is, if no opening is read
+            found |= dict.fromkeys(["estimate", "low", "high", "error", "smallest"], 0.0) | {"p": 1.0}
     numbers = ["estimate", "low", "high", "p", "error", "df", "smallest", "n_openings", "n_wordings"]
     kept = {name: found[name] for name in numbers + ["n_twins"] * bool(windows)}
     return kept | _advice(found) | {"against": " + ".join(question.sides.second)} | origin_of(rows)

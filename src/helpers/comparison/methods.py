@@ -46,13 +46,16 @@ def models(lab: Lab, specs: Mapping[str, ModelSpec], scores: pd.DataFrame) -> st
 
 
 def twins(study: TwinStudy) -> str:
-    base, all_twins = study.underneath, study.twins("twin")
     windows = listed(window.replace("-", "–") for window in study.design.windows)
+    made = "a small model trained from scratch on books of its window."
+    if study.design.lora:
+        made = (
+            f"{study.underneath.title} ({_weights(study.underneath, offline=True)}) with a LoRA adapter trained on"
+            " books of its window. It keeps what the model under it had read, so it is not a period model."
+        )
     return (
-        f"Each measure was followed over {len(all_twins)} era twins, {study.design.replicates} for each of the windows"
-        f" {windows} (study {study.folder.resolve().name}, design {digest(study.design)[:12]}). A twin is"
-        f" {base.title} ({_weights(base, offline=True)}) with a LoRA adapter trained on books of its window. It keeps"
-        " what the model under it had read, so it is not a period model."
+        f"Each measure was followed over {len(study.twins(study.main))} era twins, in the windows {windows} (study"
+        f" {study.folder.resolve().name}, design {digest(study.design)[:12]}). A twin is {made}"
     )
 
 
@@ -63,7 +66,7 @@ def counted(number: int, noun: str) -> str:
 def _texts(source: object, probes: pd.DataFrame) -> str:
     neutral = is_neutral(probes)
     stories = probes[~neutral]
-    kinds = listed(f"{kind}, {n:,}" for kind, n in stories.groupby("kind", sort=False).ending.nunique().items())
+    kinds = listed(f"{kind} ({n:,})" for kind, n in stories.groupby("kind", sort=False).ending.nunique().items())
     if (probes.opening == "").all():
         texts = f"whole sentences in {counted(stories.groupby(ITEM).ngroups, 'item')}"
     else:

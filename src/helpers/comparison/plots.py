@@ -10,7 +10,7 @@ from helpers.figures import charts
 from helpers.figures.canvas import require
 from helpers.stimuli.critique import is_neutral
 
-PER_BYTE, SHARE = "difference in log-probability per byte", "share of pairs won"
+PER_BYTE, SHARE = "log-probability per byte, against its rivals", "share of pairs won"
 
 
 def plot_scores(scores: pd.DataFrame | str | Path) -> Figure:

@@ -63,7 +63,7 @@ class Comparison:
     def power(self) -> list[str]:
         """What the design could have detected, and what it would help most to add."""
         tables = [self.estimates, self.changes[self.changes.change != A_DECADE] if len(self.changes) else self.changes]
-        return [sentence for table in tables if len(table) for sentence in sentences.power(table)]
+        return [sentence for table in tables if len(table) for sentence in sentences.power(table, self._unit)]
 
     @property
     def figures(self) -> list[str]:
@@ -114,6 +114,10 @@ class Comparison:
         shown = [table.to_string(index=False, float_format="{:.4f}".format, na_rep="") for table in tables]
         return "\n\n".join(filter(None, [*shown, "\n".join(self.power), "\n".join(warnings)]))
 
+    @property
+    def _unit(self) -> str:
+        return "item" if (self.probes.opening == "").all() else "opening"
+
     @cached_property
     def _exhibits(self) -> dict[str, Exhibit]:
         whole = {
@@ -133,7 +137,7 @@ class Comparison:
     def _blocks(self, part: str, plot: Callable[[str], Figure]) -> Iterator[page.Block]:
         for name, exhibit in self._exhibits.items():
             if exhibit.part == part:
-                yield page.figure(plot(name), sentences.caption(exhibit.data), exhibit.data, name=name)
+                yield page.figure(plot(name), sentences.caption(exhibit.data, self._unit), exhibit.data, name=name)
         if part == "warnings" and len(self.warnings):
             yield page.table(self.warnings, "What simple checks find weak in this design.", name="warnings")
         elif part == "warnings":

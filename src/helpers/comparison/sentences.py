@@ -14,9 +14,11 @@ MEANINGS = {
 MOST_LISTED = 6
 
 
-def caption(table: pd.DataFrame) -> str:
+def caption(table: pd.DataFrame, unit: str) -> str:
+    """`unit` is the word for an opening, or for what stands in its place."""
     meanings = [MEANINGS[measure] for measure in table.measure.unique()]
-    return " ".join(filter(None, [findings(table), *meanings, _bars(table)]))
+    overlap = "Windows share their wordings, so bars may overlap where a change is clear." * ("window" in table)
+    return " ".join(filter(None, [findings(table), *meanings, _bars(table, unit), overlap]))
 
 
 def findings(table: pd.DataFrame) -> str:
@@ -34,7 +36,7 @@ def findings(table: pd.DataFrame) -> str:
     return f"After Holm's correction, these {noun}s stand out from chance: {'; '.join(names)}{more}."
 
 
-def power(table: pd.DataFrame) -> list[str]:
+def power(table: pd.DataFrame, unit: str) -> list[str]:
     """For each model and measure, what the design could have detected, and what to add."""
     found = []
     for key, rows in table.groupby(list(table.filter(["model", "measure", "change"])), sort=False):
@@ -45,7 +47,7 @@ def power(table: pd.DataFrame) -> list[str]:
                 f"{', among others' * (len(untested) > MOST_LISTED)}: that takes more {listed(untested.more.unique())}."
             )
         if len(tested := rows[rows.smallest > 0]):
-            found.append(f"For {where}, {_reach(tested)} {_advice(tested)}")
+            found.append(f"For {where}, {_reach(tested)} {_advice(tested, unit)}")
     return found
 
 
@@ -55,20 +57,20 @@ def _reach(rows: pd.DataFrame) -> str:
     return f"one test would find an effect of {sizes} {unit} four times in five."
 
 
-def _advice(rows: pd.DataFrame) -> str:
+def _advice(rows: pd.DataFrame, unit: str) -> str:
     best = rows.more.value_counts().index[0]
     gain = rows.narrower[rows.more == best].mean()
-    what = "openings, neutral ones among them," if (best, rows.measure.iloc[0]) == ("openings", LIFT) else best
+    what = f"{unit}s" + ", neutral ones among them," * (rows.measure.iloc[0] == LIFT) if best == "openings" else best
     narrowing = "" if pd.isna(gain) else f": twice as many would narrow the intervals by about {gain:.0%}"
     return f"More {what} would help most{narrowing}."
 
 
-def _bars(table: pd.DataFrame) -> str:
+def _bars(table: pd.DataFrame, unit: str) -> str:
     if table.low.isna().all():
         return f"There are no intervals: they need more {listed(table.more.unique())}."
-    units = [_span(table.n_openings, "opening or item"), f"{_span(table.n_wordings, 'wording')} of a kind"]
+    units = [_span(table.n_openings, unit), f"{_span(table.n_wordings, 'wording')} of a kind"]
     units += [_span(table.n_twins, "twin")] if "n_twins" in table else []
-    return f"Bars are 95% intervals, over {listed(units)}.".replace("opening or items", "openings or items")
+    return f"Bars are 95% intervals, over {listed(units)}."
 
 
 def _span(numbers: pd.Series, noun: str) -> str:
