@@ -3,19 +3,19 @@
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from helpers.errors import UserError, unknown
+from helpers.files.tables import Source
 from helpers.lab.lab import Lab, Name, split_names
 from helpers.stats.contrasts import NEUTRAL
 from helpers.stimuli import probes as files
 from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.registry import ModelSpec
 
-Table = str | Path | pd.DataFrame
-Probes = Table | Mapping[str, Any]
+Probes: TypeAlias = Source | Mapping[str, Any]
 Models = Name | Path | Sequence[Name | Path] | None
 STUDY = "data/twins"
 
@@ -66,7 +66,7 @@ def twins(
 
 
 def sample(
-    openings: Table | Sequence[str],
+    openings: Source | Sequence[str],
     models: Models = None,
     n: int = 1,
     *,
@@ -118,7 +118,7 @@ def _several(texts: str | Sequence[str] | None) -> list[str]:
     return [texts] if texts and isinstance(texts, str) else list(texts or [])
 
 
-def _openings(given: Table | Sequence[str]) -> pd.DataFrame:
+def _openings(given: Source | Sequence[str]) -> pd.DataFrame:
     if isinstance(given, Path | pd.DataFrame) or (isinstance(given, str) and re.search(r"\.[A-Za-z]{2,7}\Z", given)):
         return files.read_openings(given)
     return files.read_openings(pd.DataFrame({"opening": _several(given)}))
