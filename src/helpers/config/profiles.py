@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, PositiveFloat, PositiveInt, ValidationError, model_validator
 
 from helpers.errors import invalid, unknown
 from helpers.files.yaml_files import read_yaml
@@ -48,15 +48,26 @@ class LensSettings(Settings):
 
 
 class Endpoint(Settings):
-    """An OpenAI-compatible server. `key_variable` names the environment variable that holds its key, if any."""
+    """An OpenAI-compatible server, or with no `url` a judge that answers in batches.
 
-    url: str = Field(pattern=r"^https?://[^@?\s]+$")
-    model: str
+    `key_variable` names the environment variable that holds its key, if any.
+    """
+
+    url: str | None = Field(default=None, pattern=r"^https?://[^@?\s]+$")
+    model: str = Field(min_length=1)
     key_variable: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
     concurrency: int = Field(default=4, ge=1, le=64)
     attempts: int = Field(default=3, ge=1, le=10)
     timeout: PositiveFloat = 120
-    max_tokens: PositiveInt = 1000
+    max_tokens: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _has_an_address(self) -> Self:
+        if self.url:
+            HttpUrl(self.url)  # only as a check: replies are stored under the url as it was typed
+        elif self.key_variable:
+            raise ValueError("a judge with a key_variable needs a url, and a batch judge has neither")
+        return self
 
 
 class Profile(Settings):

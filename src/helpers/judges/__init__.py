@@ -1,1 +1,1 @@
-"""Verdicts on texts and readouts, from an endpoint or from local rules and models."""
+"""Verdicts on texts and readouts, from an endpoint, a batch, or local rules and models."""

@@ -1,4 +1,4 @@
-"""The study's judgments, by the profile's endpoints or else by the embedded judges."""
+"""The study's judgments, by the profile's judges or else by the embedded judges."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from helpers.config.profiles import Endpoint
 from helpers.emotions.probe import Probe
 from helpers.judges import cases, entailed, rules
+from helpers.judges.questions import Question, questions
 from helpers.judges.verdicts import Verdict, tabulate
 from helpers.lab.identities import source_version
 from helpers.lab.lab import Lab
 from helpers.lab.measurement import Measured, Table, measurement
+from helpers.lab.seats import Seat, seats
 from helpers.results.store import note_use
 
 RULE = "permutation rule"
@@ -22,14 +23,14 @@ WORDS = "word rule"
 class Judges:
     """Each method gives a row for each case, with `judge`, `origin`, and `failure` where the verdict is missing.
 
-    The first endpoint takes every task, and the second is the other knowledge judge. Embedded judges fill the seats
+    The profile's first takes every task, and the second is the other knowledge judge. Embedded judges fill the seats
     that the profile leaves empty. `probe` supplies the vocabulary and the likeness between emotions.
     """
 
     def __init__(self, lab: Lab, probe: Probe) -> None:
         self.lab, self.vocabulary = lab, probe.emotions
         self.similarity = pd.DataFrame(probe.vectors @ probe.vectors.T, probe.emotions, probe.emotions)
-        self.first, self.second = [*lab.profile.judges, None, None][:2]
+        self.first, self.second = [*seats(lab), None, None][:2]
 
     def neutrality(self, carriers: pd.DataFrame) -> pd.DataFrame:
         shown = cases.entities(carriers)
@@ -50,7 +51,7 @@ class Judges:
             "expected_emotions_justification": chosen.justification,
         }
         return carriers.assign(
-            **{name: carriers.entity_id.map(new).fillna(carriers[name]) for name, new in filled.items()}
+            **{name: carriers.entity_id.map(new).astype("str").fillna(carriers[name]) for name, new in filled.items()}
         )
 
     def match(self, shown: pd.DataFrame) -> pd.DataFrame:
@@ -83,21 +84,34 @@ class Judges:
             else _by_rule("relative", shown, rules.relative(shown), WORDS)
         )
 
-    def _ask(self, endpoint: Endpoint, task: str, shown: pd.DataFrame) -> pd.DataFrame:
-        from helpers.judges.endpoint import EndpointJudge
-
-        store = self.lab.store
-        verdicts = EndpointJudge(endpoint, store.folder / "replies", store.stored_only).ask(
-            task, shown, self.vocabulary
-        )
-        if any(isinstance(verdict, str) for verdict in verdicts):
+    def _ask(self, seat: Seat, task: str, shown: pd.DataFrame) -> pd.DataFrame:
+        askable = [task != "match" or bool(expected) for expected in shown.expected]
+        answers = self._verdicts(seat, task, shown.loc[askable])
+        if any(isinstance(answer, str) for answer in answers):
             note_use("missing", task)
-        return tabulate(task, shown, verdicts).assign(
-            judge=endpoint.model, origin="recorded" if store.stored_only else "computed"
-        )
+        given = iter(answers)
+        verdicts = [next(given) if asked else rules.NO_EXPECTATION for asked in askable]
+        return tabulate(task, shown, verdicts).assign(judge=seat.name, origin=seat.origin)
+
+    def _verdicts(self, seat: Seat, task: str, shown: pd.DataFrame) -> list[Verdict | str]:
+        return seat.ask(task, shown, self.vocabulary)
 
     def _entail(self, judged: Table, shown: pd.DataFrame, *more: object) -> pd.DataFrame:
         return judged(_reader(self.lab), shown.drop(columns="expected"), *more)
+
+
+class Clerk(Judges):
+    """Writes down in `asked` what the first judge would be asked, and gives only the verdicts that are stored."""
+
+    def __init__(self, lab: Lab, probe: Probe) -> None:
+        super().__init__(lab, probe)
+        self.second = self.first  # both knowledge judges are asked the same, so no embedded one need run
+        self.asked: list[Question] = []
+
+    def _verdicts(self, seat: Seat, task: str, shown: pd.DataFrame) -> list[Verdict | str]:
+        asked = questions(task, shown, self.vocabulary)
+        self.asked += asked
+        return seat.stored(asked)
 
 
 def postures(lab: Lab, texts: Sequence[str]) -> pd.DataFrame:

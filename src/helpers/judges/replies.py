@@ -1,0 +1,86 @@
+"""One judge's valid replies, a file for each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from helpers.errors import UserError
+from helpers.files.digests import digest
+from helpers.files.writing import write_json
+from helpers.judges.completions import Fault
+from helpers.judges.questions import LENS_TASKS, Question, blotted
+from helpers.judges.verdicts import Verdict
+from helpers.stimuli.screen import HIDDEN
+
+VERSION = 1
+
+
+class Versioned(BaseModel):
+    version: int = VERSION
+
+
+class Reply(Versioned):
+    model: str
+    prompt: str
+    reply: str
+
+
+@dataclass(frozen=True)
+class Replies:
+    """`url` is None for a batch judge."""
+
+    folder: Path
+    url: str | None
+    model: str
+
+    def name(self, prompt: str) -> str:
+        return digest([self.url, self.model, prompt])
+
+    def find(self, question: Question) -> Verdict | None:
+        stored = _read(self._file(question.prompt))
+        if stored is None and HIDDEN in question.prompt:
+            stored = self._before_screening.get(blotted([question.prompt])[0])
+        try:
+            return _fit_to_show(question, stored.reply) if stored else None
+        except Fault:
+            return None
+
+    def keep(self, question: Question, reply: str) -> Verdict:
+        """The reply's verdict. One that has none raises a `Fault`, and is not kept."""
+        verdict = _fit_to_show(question, reply)
+        write_json(
+            self._file(question.prompt), Reply(model=self.model, prompt=question.prompt, reply=reply).model_dump()
+        )
+        return verdict
+
+    def _file(self, prompt: str) -> Path:
+        return self.folder / f"{self.name(prompt)}.json"
+
+    @cached_property
+    def _before_screening(self) -> dict[str, Reply]:
+        """Replies by their prompts as now screened, since a word may have been screened after it was sent."""
+        files = sorted(self.folder.glob("*.json"))
+        own = [stored for file in files if (stored := _read(file)) and file == self._file(stored.prompt)]
+        return dict(zip(blotted([stored.prompt for stored in own]), own, strict=True))
+
+
+def _fit_to_show(question: Question, reply: str) -> Verdict:
+    verdict = question.verdict(reply)
+    if question.task not in LENS_TASKS:
+        return verdict
+    fields = dict(verdict)
+    texts = {name: blotted([value])[0] for name, value in fields.items() if isinstance(value, str)}
+    return verdict.model_copy(update=texts | {"emotions": blotted(fields["emotions"])})
+
+
+def _read(file: Path) -> Reply | None:
+    """A damaged reply counts as none."""
+    try:
+        data = file.read_bytes()
+        if Versioned.model_validate_json(data).version > VERSION:
+            raise UserError(f"{file} was written by a later release of empty-chair. Upgrade to open it.")
+        return Reply.model_validate_json(data)
+    except (FileNotFoundError, ValidationError):
+        return None
