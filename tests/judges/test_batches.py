@@ -1,0 +1,144 @@
+"""A batch judge, from the command that exports its prompts to the study's tables."""
+
+import json
+import re
+from pathlib import Path
+
+import pandas as pd
+import plain
+import pytest
+import yaml
+from judging import GOOD, VALID, completion, shown, valid
+
+from helpers.cli.main import run
+from helpers.config.profiles import Endpoint
+from helpers.errors import UserError
+from helpers.judges.batches import write_batch
+from helpers.judges.questions import questions
+from helpers.judges.replies import Replies
+from helpers.lab.lab import Lab
+from helpers.lab.study import Study
+from helpers.project import results_folder
+from helpers.studies.emotions import trials
+from helpers.studies.emotions.export import rows
+from helpers.studies.emotions.towns import planted_names
+
+FILES = {name: f"{name}.csv" for name in ("stories", "neutral", "carriers", "documents")}
+
+
+def lines(file):
+    return [json.loads(line) for line in Path(file).read_text().splitlines()]
+
+
+def answered(request, body, status=200):
+    return {"custom_id": request["custom_id"], "response": {"status_code": status, "body": body}, "error": None}
+
+
+def write(file, replies, encoding="utf-8"):
+    Path(file).write_text("".join(json.dumps(reply) + "\n" for reply in replies), encoding=encoding)
+    return str(file)
+
+
+@pytest.fixture
+def exported(tmp_path):
+    replies, asked = Replies(results_folder() / "replies", None, "m"), questions("match", shown(7), [])
+
+    def export():
+        write_batch(tmp_path / "batch.jsonl", Endpoint(model="m"), replies, asked * 2)
+        return lines(tmp_path / "batch.jsonl")
+
+    return export
+
+
+def test_only_valid_replies_are_kept_and_the_rest_are_exported_again(exported, tmp_path, capsys):
+    first, *rest = requests = exported()
+    assert len(requests) == 7 and (first["method"], first["url"]) == ("POST", "/v1/chat/completions")
+    assert set(first["body"]) == {"model", "messages", "response_format"}
+    replies = [
+        answered(first, completion(GOOD)),
+        answered(first, completion(GOOD.replace("0.75", "0.5"))),
+        answered(rest[0], {"choices": [None]}),
+        answered(rest[1], completion(GOOD.replace("0.75", "75"))),
+        answered(rest[2], completion(GOOD, "length")),
+        answered(rest[3], {"error": {"message": "Slow down"}}, 429),
+        answered(rest[4], completion(GOOD.replace("apt", "\ud83d"))),
+        {"custom_id": rest[5]["custom_id"], "response": None, "error": {"code": "batch_expired"}},
+        {"custom_id": rest[5]["custom_id"], "response": None},
+        answered({"custom_id": "another batch's"}, completion(GOOD)),
+    ]
+    assert run(["judges", "import", write(tmp_path / "out.jsonl", replies, "utf-8-sig")]) == 0
+    said = capsys.readouterr().out
+    assert all(
+        part in said for part in ("; stored: 1", "already stored: 1", "error 429: 1", "cut short: 1", "batches: 1")
+    )
+    assert exported() == rest
+    assert [json.loads(file.read_text())["reply"] for file in results_folder().glob("replies/*")] == [GOOD]
+
+
+def test_a_file_that_is_not_this_batchs_replies_is_refused_with_the_cause(exported, tmp_path, capsys):
+    good = [answered(request, completion(GOOD)) for request in exported()]
+    Path(write(tmp_path / "cut", good)).write_text((tmp_path / "cut").read_text()[:-20])
+    faults = {
+        tmp_path / "batch.jsonl": "holds requests",
+        tmp_path / "absent": "cannot be read",
+        tmp_path / "cut": "row 7: not JSON",
+        write(tmp_path / "empty", []): "empty",
+        write(tmp_path / "table", [good[0], {"score": 1}]): "row 2",
+        write(tmp_path / "other", [good[0] | {"custom_id": "x"}]): "no batch that was exported here",
+        write(tmp_path / "bad", [answered(good[0], completion("no"))]): "unparsable reply: 1",
+    }
+    for file, cause in faults.items():
+        assert run(["judges", "import", str(file)]) == 1 and cause in capsys.readouterr().err
+    assert len(exported()) == 7
+
+
+def test_a_batch_judge_serves_the_whole_study(checkpoint, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(trials, "planted_names", lambda: planted_names().iloc[::20])
+    plain.stories().to_csv("stories.csv", index=False)
+    for name in ("neutral", "documents"):
+        pd.DataFrame({"text": map(plain.prose, range(4))}).to_csv(f"{name}.csv", index=False)
+    entities = {"entity": ["Ely", "Rye", "Wem"], "entity_class": ["charged", "charged", "bland"]}
+    carriers = pd.DataFrame(entities | {"expected_emotions": ["wild", "", ""]})
+    carriers.assign(carrier=carriers.entity + " " + plain.prose(0, 12)).to_csv("carriers.csv", index=False)
+    model, training = str(checkpoint()), {"rank": 1, "epochs": 1, "batch": 16}
+    profile = {"version": 1, "dtype": "float32", "demo": model, "models": [model], "ladder": [model], "base": model}
+    profile |= {"skyline": str(checkpoint(seed=1)), "training": training, "planted_training": training}
+    profile["lens"] = {"layers": [0.3], "max_tokens": 20, "max_prompts": 2, "texts": "neutral.csv"}
+    Path("mine.yml").write_text(yaml.safe_dump(profile | {"judges": [{"model": "big"}, {"model": "big"}]}))
+    export = ["judges", "export", "--profile", "mine.yml", *(f"--{name}={file}" for name, file in FILES.items())]
+
+    def answer(*options, reply=valid):
+        assert run([*export, *options, "--out", "batch.jsonl"]) == 0
+        requests = lines("batch.jsonl")
+        replies = [answered(each, completion(reply(each["body"]))) for each in reversed(requests)]
+        assert not replies or run(["judges", "import", write("replies.jsonl", replies)]) == 0
+        return requests
+
+    def study():
+        return Study.read(Lab("mine.yml"), **FILES)
+
+    for fault, cause in {
+        "--out=carriers.csv": "input",
+        "--tasks=mach": "'match'",
+        "--profile=laptop": "no judge",
+    }.items():
+        assert run([*export, "--out=batch.jsonl", fault]) == 1 and cause in capsys.readouterr().err
+    first = answer()
+    assert {each["body"]["response_format"]["json_schema"]["name"] for each in first} == set(VALID)
+    assert not re.search("injected|skyline|charged|bland|shuffled|planted", json.dumps(first))
+    later = answer()
+    assert later and all("for Rye: sad, calm" in str(each) for each in later)
+    with pytest.raises(UserError, match="judges export --judge 2"):
+        _ = study().knowledge
+    second = answer("--judge", "2", reply=lambda _: json.dumps(VALID["Knowledge"] | {"score": 0.25}))
+    assert not {each["custom_id"] for each in first} & {each["custom_id"] for each in second}
+    assert answer() == answer("--judge", "2") == []
+
+    found = study()
+    assert list(found.carriers.expected_emotions) == ["wild", "sad; calm", ""]
+    for table in (trials.knowledge(found), trials.lens(found), found.consistency, found.judges.neutrality(found.given)):
+        assert (table.failure == "").all() and set(table.origin) == {"recorded"}
+    assert found.knowledge.groupby("judge").score.mean().to_dict() == {"big": 0.5, "big (second)": 0.25}
+    matches = rows(found).groupby("entity").match_probe_vs_expectation.count()
+    assert matches.to_dict() == {"Ely": 2, "Rye": 2, "Wem": 0}
