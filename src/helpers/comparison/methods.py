@@ -10,6 +10,7 @@ import pandas as pd
 from helpers.comparison.questions import LIFT, WON, Question
 from helpers.figures.words import listed
 from helpers.files.digests import digest
+from helpers.lab.counts import is_counts
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.models.identity import is_commit, version_of
@@ -82,7 +83,7 @@ def _texts(source: object, probes: pd.DataFrame) -> str:
 
 
 def _model(lab: Lab, name: str, spec: ModelSpec) -> str:
-    if spec.name == "word-counts":
+    if is_counts(spec):
         return f"{name} (a count of words, with no neural network)"
     details = [_weights(spec, lab.store.stored_only), "4-bit weights" if spec.four_bit else str(spec.dtype)]
     details += [f"adapter {Path(spec.adapter).name}"] if spec.adapter else []

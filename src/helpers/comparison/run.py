@@ -11,6 +11,7 @@ from helpers.comparison.measuring import STUDY, Models, Probes, are_scores, are_
 from helpers.comparison.questions import Contrasts, Question, ask
 from helpers.comparison.result import Comparison
 from helpers.errors import UserError
+from helpers.lab.counts import is_counts
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.stimuli.probes import KEY
@@ -91,7 +92,7 @@ def _scores(lab: Lab, probes: pd.DataFrame, specs: dict[str, ModelSpec]) -> tupl
 
 def _series(lab: Lab, probes: pd.DataFrame, study: TwinStudy, specs: dict[str, ModelSpec]) -> dict[str, pd.DataFrame]:
     (scored,) = study.scores(lab, probes)
-    rival = study.rival_scores(probes) if any(spec.name == WORD_COUNTS for spec in specs.values()) else None
+    rival = study.rival_scores(probes) if any(map(is_counts, specs.values())) else None
     return {TWINS: scored} if rival is None else {TWINS: scored, WORD_COUNTS: rival}
 
 
