@@ -16,6 +16,7 @@ import pandas as pd
 import plain
 import pytest
 import tiny
+from safetensors.numpy import save_file
 
 from helpers.config.profiles import LensSettings, Training
 from helpers.errors import UserError
@@ -282,3 +283,21 @@ def test_stored_scores_open_without_torch_and_beside_the_users_own_columns(probe
         "assert not {'torch', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, tmp_path / "probes", model], check=True)
+
+
+@pytest.mark.parametrize(
+    ("rope", "target", "kept"),
+    [("default", "", True), ("default", "h.0.c_fc", True), ("default", "lm_head", False), ("longrope", "", False)],
+)
+def test_a_result_without_methods_is_kept_unless_its_model_was_misread(tmp_path, rope, target, kept):
+    lab = Lab()
+    write_json(tmp_path / "base/config.json", {"rope_scaling": {"rope_type": rope}})
+    spec = lab.spec(str(tmp_path / "base"))
+    if target:
+        (tmp_path / "adapter").mkdir()
+        save_file({f"model.{target}.lora_A.weight": np.eye(1)}, tmp_path / "adapter/adapter_model.safetensors")
+        spec = spec.with_adapter(tmp_path / "adapter")
+    subject = lab.subject(spec)
+    lab.store.table("depth", subject.key, lambda: pd.DataFrame({"depth": [1]}))
+    assert labs.depth(replace(subject, model=lambda: SimpleNamespace(blocks="ab"))) == (1 if kept else 2)
+    assert lab.depth(spec) == (1 if kept else 2)

@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -11,6 +12,7 @@ from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
 from helpers.lab.identities import model_identity
 from helpers.lab.measurement import Subject, measurement
+from helpers.lab.misread import was_misread
 from helpers.models.identity import identity
 from helpers.project import results_folder, root
 from helpers.results.store import Store
@@ -83,9 +85,10 @@ class Lab:
     def subject(self, model: Name) -> Subject:
         """The model as a measurement sees it."""
         spec = self.spec(model)
+        known = self.identity(spec)
         return Subject(
-            self.store,
-            key={"model": self.identity(spec), "dtype": spec.dtype, "four_bit": spec.four_bit},
+            replace(self.store, needs_methods=not self.store.stored_only and was_misread(spec)),
+            key={"model": known, "dtype": spec.dtype, "four_bit": spec.four_bit},
             labels={"model": spec.title},
             model=lambda: self.model(spec),
             adapted=lambda folder, suffix: self.subject(with_adapter(spec, str(folder), suffix)),

@@ -83,6 +83,7 @@ class Store:
     """Results in `folder`, and behind them the read-only ones in `recorded`.
 
     With `fresh_since` (an ISO time), recorded results and any made before that time are made again.
+    With `needs_methods`, so is any whose provenance lists no `methods`.
     With `stored_only`, a result that is not there is an error. Declare what goes in it with `lab.measurement`.
     """
 
@@ -90,6 +91,7 @@ class Store:
     recorded: Path | None = None
     fresh_since: str = ""
     stored_only: bool = False
+    needs_methods: bool = False
 
     def entry(self, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
         inputs = {name: digest(value) if _is_large(value) else _as_json(value) for name, value in inputs.items()}
@@ -113,12 +115,17 @@ class Store:
 
     def _find(self, name: str) -> Entry | None:
         own = open_entry(self.folder / name, "recorded" if self.stored_only else "computed")
-        if own and own.provenance.created >= self.fresh_since:
+        if own and self._serves(own):
             return own
-        return open_entry(self.recorded / name, "recorded") if self.recorded and not self.fresh_since else None
+        recorded = open_entry(self.recorded / name, "recorded") if self.recorded and not self.fresh_since else None
+        return recorded if recorded and self._serves(recorded) else None
+
+    def _serves(self, entry: Entry) -> bool:
+        made = entry.provenance
+        return made.created >= self.fresh_since and ("methods" in made.inputs or not self.needs_methods)
 
     def _make(self, name: str, measure: str, inputs: dict[str, Any], write: Callable[[Path], object]) -> Entry:
-        if (self.folder / name).exists() and not self.fresh_since:
+        if (self.folder / name).exists() and not self.fresh_since and not self.needs_methods:
             print(f"The stored result {name} is damaged. Measuring it again.", file=sys.stderr)
         return write_entry(self.folder / name, measure, inputs, write)
 
