@@ -89,7 +89,7 @@ def test_the_lens_gives_a_screened_table_and_page(checkpoint, model, fitting, mo
     assert run(["lens", "read", "towns.csv", *folder, "--lens", "lens.safetensors", "--out", "grids"]) == 0
     words, page = pd.read_csv("grids/grids.csv").word.str.strip(), (tmp_path / "grids/index.html").read_text()
     assert screen.HIDDEN in set(words) and vile not in set(words) and f"&#34;{vile}&#34;" not in page
-    assert "&lt;b&gt;Wem" in page and "<b>Wem" not in page
+    assert "&lt;b&gt;Wem" in page and "<b>Wem" not in page and page.count('<table class="ec-lens"') == 3
 
 
 def test_the_logit_lens_needs_no_fitting(checkpoint, model, fitting):
@@ -98,7 +98,7 @@ def test_the_logit_lens_needs_no_fitting(checkpoint, model, fitting):
     state = model.net(model.tensor(model.encode("It rained.")), output_hidden_states=True).hidden_states[cell.layer + 1]
     logits = model.unembed(state) if cell.layer < len(model.blocks) - 1 else model.logits(state)
     assert cell.top[0] == model.tokenizer.decode([int(logits[0, -1, : model.tokenizer.size].argmax())])
-    assert "logit lens" in repr(found) and "ec-lens" in found._repr_html_()
+    assert "logit lens" in repr(found) and '<table class="ec-lens"' in found._repr_html_()
 
 
 def test_both_instruments_fit_a_model_whose_sizes_are_nested(shared, fitting, capsys):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from markupsafe import Markup
 
 from helpers.figures import page
 from helpers.figures.lens import KEY, lens_grid
@@ -36,7 +37,7 @@ class LensReading:
     def write(self, folder: Path) -> None:
         """Put `grids.csv` and `index.html` in a folder."""
         write_csv(self.table, folder / "grids.csv")
-        whole = page.render("lens_page.html", title=self.title, body=self._html(len(self.texts)))
+        whole = page.render("lens_page.html", title=self.title, body=self._blocks(len(self.texts)).html)
         (folder / "index.html").write_text(whole, encoding="utf-8")
 
     def __repr__(self) -> str:
@@ -45,16 +46,16 @@ class LensReading:
         return f"{self.title}\n{words.unstack().to_string()}"
 
     def _repr_html_(self) -> str:
-        more = page.say(f"These are the first {SHOWN} of {len(self.texts):,} texts.").html
-        return self._html(SHOWN) + more * (len(self.texts) > SHOWN)
+        more = page.say(f"These are the first {SHOWN} of {len(self.texts):,} texts.")
+        return (self._blocks(SHOWN) + more if len(self.texts) > SHOWN else self._blocks(SHOWN)).html
 
-    def _html(self, n_texts: int) -> str:
+    def _blocks(self, n_texts: int) -> page.Block:
         grids, words = dict(list(self.grids.groupby("id"))), vocabulary()
         blocks = (
             page.quote(row.text) + lens_grid({row.id: grids[row.id]}, words, f"{self.title}. {KEY}", f"lens-{row.id}")
             for row in self.texts.head(n_texts).itertuples()
         )
-        return "".join(block.html for block in blocks)
+        return page.Block(Markup().join(block.html for block in blocks))
 
 
 def read(lab: Lab, spec: ModelSpec, file: Path | None, logit: bool, texts: pd.DataFrame) -> LensReading:

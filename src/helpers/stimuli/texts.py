@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from helpers.errors import UserError
 from helpers.files.tables import placed, read_table, refuse, where
 from helpers.stimuli.joining import clean
 
-Texts = str | Path | Sequence[str] | pd.DataFrame
+Texts: TypeAlias = str | Path | Sequence[str] | pd.DataFrame
 
 # With 21 names, a name that beats all the others has p < 0.05. Larger groups would cost more and add little.
 GROUP = 21

@@ -24,6 +24,8 @@ def example(study: Study, case: pd.Series) -> Block:
     )
     how = (
         "The profile names a server with a language model, so the cases were sent to it."
+        if any(judge.url for judge in study.lab.profile.judges)
+        else "A language model answered as a batch, from the prompts alone, so its verdicts are model-labelled."
         if study.lab.profile.judges
         else "All are run locally, so nothing was sent anywhere. The permutation rule asks whether a readout suits its"
         " own entity's expected feelings better than it suits the other entities'. The entailment model asks whether"

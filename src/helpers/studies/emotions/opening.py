@@ -26,5 +26,6 @@ def summary(study: Study) -> Block:
             f" charged name shows more of its feelings than a bland one, where a half is no difference, is {areas}."
         )
         paired = study.pairing.query("arm == 'injected' and finding").channel
-        text += f"{amendment(study)} A name's own feelings beat other names' by {listed('the ' + paired, 'neither')}."
+        where = listed("the " + paired, "neither channel")
+        text += f"{amendment(study)} A name shows its own feelings more than other names' feelings in {where}."
     return say(text, found, tests) + say(learning_verdict(study, study.quiz), study.quiz)
