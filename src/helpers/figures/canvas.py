@@ -73,7 +73,8 @@ class Chart(Figure):
 
     def savefig(self, fname: Any, **options: Any) -> None:
         with mpl.rc_context(STYLE):
-            super().savefig(fname, **{"dpi": 300} | options)
+            options.setdefault("dpi", 300)
+            super().savefig(fname, **options)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         image = io.BytesIO()

@@ -69,7 +69,7 @@ def _rank_chart(ranked: pd.DataFrame) -> Chart:
         for kind, rows in part.groupby("kind", sort=False):
             axes.plot(rows["rank"], rows.model.map(machines.index), linewidth=1, markersize=8, **looks[kind])
         axes.set_yticks(range(len(machines)), [fill(machine, 16) for machine in machines])
-        axes.locator_params("x", integer=True)
+        axes.set_xticks(range(1, len(looks) + 1, 1 + len(looks) // 9))
         axes.set(ylim=(len(machines) - 0.6, -0.4), xlabel="rank (1 is the most expected)")
         axes.grid(axis="y", color=COLOURS[-1], alpha=0.25)
 
