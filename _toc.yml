@@ -13,7 +13,6 @@ parts:
       - file: notebooks/families
       - file: notebooks/dating
       - file: notebooks/twins
-      - file: notebooks/from_scratch
   - caption: What a name carries
     chapters:
       - file: notebooks/emotion_vectors
@@ -34,7 +33,9 @@ parts:
   - caption: Manual
     chapters:
       - file: book/manual/commands
+      - file: book/manual/compare
       - file: book/manual/python
+      - file: book/manual/forking
       - file: book/manual/models
       - file: book/manual/profiles
       - file: book/manual/twins

@@ -47,9 +47,9 @@ def slice_stimuli(data):
         "emotions/carriers.csv",
         lambda rows: rows.groupby("entity_class").head(3).assign(expected_emotions=[*expected, ""]),
     )
-    keep("probes/bank.csv", lambda rows: rows[rows["item"].str.contains(r"-0[12]-[1245]-")])
+    keep("probes/bank.csv", lambda rows: rows[rows.pair.astype(int) <= 8])
     keep("probes/families.csv", lambda rows: rows[rows["item"].str.contains(r"-0[123]")])
-    keep("probes/continuations.csv", lambda rows: rows.head(2))
+    keep("probes/questions.csv", lambda rows: rows[rows["item"].str.contains(r"-0[123]")])
     keep("probes/dating.csv", lambda rows: rows[rows.index // 4 % 8 == 0])
     keep("probes/hidden_words.csv", lambda rows: rows.head(4))
 
@@ -69,7 +69,7 @@ def tiny_entailment(folder, tokenizer):
 
 
 def tiny_book(folder, weights):
-    book = books.skeleton(folder, "emotions", "probes", "published", "outside", "plans", "corpus")
+    book = books.skeleton(folder, "emotions", "probes", "published", "outside", "plans", "corpus", "novels")
     for part in ("book", "notebooks"):
         shutil.copytree(books.ROOT / part, book / part, dirs_exist_ok=True)
     shutil.copy(books.ROOT / "_toc.yml", book)
@@ -89,9 +89,10 @@ def tiny_book(folder, weights):
     def shorten(profile):
         profile["dtype"] = "float32"  # most CPUs take a hundred times as long over bfloat16
         profile["lens"] |= {"max_prompts": 2, "max_tokens": 24}
+        profile["twins"] = [f"twin-{window}-a" for window in corpora.WINDOWS]
         profile["planted_training"] |= {"epochs": 1, "batch": 128}
         profile |= {
-            "n_continuations": 2,
+            "device": "any",
             "n_simulations": 50,
             "entailment": tiny_entailment(weights / "nli", weights / "gpt2"),
         }
@@ -99,11 +100,11 @@ def tiny_book(folder, weights):
     books.edit_yaml(book / "data/models.yml", point_at_tiny)
     books.edit_yaml(book / "data/profiles/gpu.yml", shorten)
     books.edit_yaml(
-        book / "data/profiles/laptop.yml", lambda profile: profile["lens"].update(layers=[0.5], max_prompts=2)
+        book / "data/profiles/laptop.yml",
+        lambda profile: profile.update(lens=profile["lens"] | {"layers": [0.5], "max_prompts": 2}, twins=[]),
     )
     with contextlib.chdir(book):
         assert run(corpora.train_command(weights, "gpt2", "data/twins")) == 0
-        assert run(corpora.train_command(weights, None, "data/scratch-twins")) == 0
     return book
 
 

@@ -9,17 +9,20 @@ import corpora
 import pandas as pd
 import pytest
 
+import helpers as ec
 from helpers.cli.main import run
 from helpers.errors import UserError
+from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.stats.placing import by_book, place
+from helpers.studies.twins import controls
 
 
 @pytest.fixture
 def command(tmp_path, monkeypatch, checkpoint):
     """`twins train` into `study`, in a book with few probes."""
     book = books.skeleton(tmp_path / "book", "corpus", "probes", "designs")
-    for name in ("bank", "families", "empty_chair"):
+    for name in ("bank", "families", "questions"):
         pd.read_csv(book / f"data/probes/{name}.csv").head(12).to_csv(book / f"data/probes/{name}.csv", index=False)
     monkeypatch.chdir(book)
     return corpora.train_command(book, checkpoint(), "study")
@@ -50,11 +53,68 @@ def test_twins_tell_a_planted_period_and_nothing_stored_is_replaced(command, tmp
     assert weights(study.folder) == before
 
 
+def test_word_counts_are_a_model_and_follow_the_windows(command):
+    assert run(command) == 0
+    probes = {"openings": ["It was the"], "endings": {"old": ["moor", "letter"], "new": ["goods", "paper"]}}
+    old = TwinStudy.open("study").rival_scores(ec.read_probes(probes)).query("kind == 'old'")
+    assert old.groupby("window").logprob.mean().idxmax() == corpora.WINDOWS[0]
+    ec.read_probes(probes).to_csv("mine.csv")
+    assert run(["score", "mine.csv", "--model", "study/word_counts", "--out", "out.csv"]) == 0
+    assert pd.read_csv("out.csv").logprob.tolist() == pytest.approx(ec.score(probes, "study/word_counts").logprob)
+
+
+def test_an_edited_probe_never_gets_a_recorded_score(command, tmp_path):
+    corpora.train_command(tmp_path / "book", None, "study")
+    assert run(command) == 0
+    study, bank = TwinStudy.open("study"), ec.read_probes("data/probes/bank.csv")
+    edited = bank.assign(ending=bank.ending.mask(bank.index == 2, "The river was high."))
+    before, after = study.scores(Lab(), bank, edited)
+    assert (before.logprob - after.logprob).abs().gt(0.01).sum() == len(study.twins("scratch"))
+    shutil.rmtree("study/work")
+    assert study.scores(Lab(), bank)[0].logprob.tolist() == before.logprob.tolist()
+    with pytest.raises(UserError, match="never scored the wording of item .* 'absurd'"):
+        study.scores(Lab(), edited)
+
+
+def test_collections_get_twins_and_passages_are_drawn_from_held_out_books(command, tmp_path):
+    rows = [
+        book | {"collection": "AB"[number % 2], "text": f"{book['text']} Her grief at his death. {book['text']}"}
+        for number, book in enumerate(corpora.books())
+    ]
+    corpora.write(
+        "corpus.jsonl",
+        [
+            *rows,
+            *(
+                corpora.book(f"{c}{w}", int(w[:4]), "Anon") | {"author": "", "collection": c}
+                for c in "AB"
+                for w in corpora.WINDOWS
+            ),
+        ],
+    )
+    books.edit_yaml(
+        tmp_path / "book/design.yml",
+        lambda design: design.update(collection_twins=3, balanced=True, scratch=None, doses=[], held_out=1),
+    )
+    assert run(command) == 0
+    study = TwinStudy.open("study")
+    distances = controls.distances(study, Lab(), ec.read_probes("data/probes/bank.csv"))
+    assert distances.split.value_counts().to_dict() == {
+        controls.BY_DATE: 4,
+        controls.AT_RANDOM: 3,
+        controls.BY_COLLECTION: 1,
+    }
+    assert run(["twins", "passages", "--study", "study", "--corpus", "corpus.jsonl", "--out", "drawn.csv"]) == 0
+    drawn, texts = pd.read_csv("drawn.csv"), {book["id"]: book["text"] for book in rows}
+    assert set(drawn.id) == set(study.table("books").query("group == 'held out'").id)
+    assert all("grief at his death" in texts[row.id][row.start : row.end] for row in drawn.itertuples())
+
+
 def test_a_study_from_scratch_needs_no_base_and_a_dose_may_repeat_its_sentences(command, tmp_path, capsys):
     corpora.train_command(tmp_path / "book", None, "study")
-    assert run(command) == 0 and "build from_scratch" in capsys.readouterr().out
+    assert run(command) == 0 and "build twins" in capsys.readouterr().out
     study = TwinStudy.open("study")
-    assert place(study.table("held_out")).right.tolist() == [True] * 6
+    assert place(study.table("held_out").query("sort == 'scratch'")).right.tolist() == [True] * 6
     assert len(json.loads((study.folder / "work/dose-0.5/losses.json").read_text())) == 6 * 4
     found = {file.parent.name: content for file, content in weights(study.folder).items()}
     assert found["dose-0.5"] != found["dose-0"] and len(found) == 6 + 2
@@ -126,7 +186,7 @@ def test_outside_books_are_dated_unless_a_twin_read_their_author(command, capsys
     assert run([*ask, "--name", "fewer"]) == 0 and "from-scratch" not in capsys.readouterr().out
     pd.testing.assert_frame_equal(study.checks("placed")["new"], kept)
     corpora.write("late.jsonl", new[1:])
-    assert run([*ask, "--corpus", "late.jsonl"]) == 1 and "no book of 1884-1896" in capsys.readouterr().err
+    assert run([*ask, "--corpus", "late.jsonl"]) == 1 and "at least two of the study" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("from_scratch", [False, True])
@@ -141,6 +201,8 @@ def test_a_planted_text_raises_the_ending_that_it_repeats(command, tmp_path, cap
     scored = TwinStudy.open("study").checks("dosed")["mine"]
     gains = scored.pivot_table("logprob_per_byte", ["item", "kind"], "dose").diff(axis=1)[0.75]
     assert gains.idxmax() == (bank["item"][0], bank.kind[0]) and gains.max() > 0
+    found = controls.doses(TwinStudy.open("study"))
+    assert found.kind[found.estimate.idxmax()] == bank.kind[0]
 
     before = weights(tmp_path / "book")
     pd.DataFrame({"text": ["Too short."]}).to_csv("short.csv")

@@ -20,7 +20,7 @@ DESIGN = Design(**corpora.DESIGN, base="none")
 
 
 def audited(path):
-    return catalogue(read_books(path), corpora.WINDOWS, LATE, lambda text: len(text.split()))
+    return catalogue(read_books(path), corpora.WINDOWS, LATE)
 
 
 def test_every_layout_reads_alike(tmp_path):
@@ -48,7 +48,7 @@ def test_every_layout_reads_alike(tmp_path):
         (b'{"text": "a"}\n{"text": ', "row 2: not JSON"),
         (b'{"body": "a"}', "row 1: no `text`"),
         (b'{"id": 1, "text": "a"}\n{"id": "1", "text": "b"}', "row 2: another book already has the id '1'"),
-        (b'{"text": "' + b"a" * 2**20 + b'"}', "row 1: a book of more than 1 MB"),
+        (b'{"text": "' + b"a" * 2**20 + b'"}', "row 1: more than 1 MB"),
         (b"", "no books"),
     ],
     ids=range(6),

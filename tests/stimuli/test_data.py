@@ -54,7 +54,9 @@ def test_the_bank_is_wide_varied_and_matched_in_length():
     bank = read_probes("data/probes/bank.csv")
     endings, fours = bank.drop_duplicates("ending"), runs(bank.ending.unique(), 4)
     assert endings.groupby(["kind", "diction"]).pair.nunique().tolist() == [60] * 12
-    assert bank.groupby("ending").situation.agg(lambda own: (own.nunique(), "neutral" in set(own))).eq((3, True)).all()
+    assert (bank.groupby("ending").situation.nunique() == 3).all() and (bank.situation == "neutral").sum() == len(
+        endings
+    )
     assert len(set(fours)) / len(fours) >= 0.85 and endings.writer.nunique() == 5
     lengths = endings.ending.str.len().groupby([endings.kind, endings.diction]).mean()
     assert lengths.max() - lengths.min() < 2

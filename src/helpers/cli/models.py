@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from helpers.cli import unmarked
-from helpers.cli.options import add_model, chosen_model, claim_out, command
+from helpers.cli.options import add_model, chosen_model, chosen_spec, claim_out, command
 from helpers.errors import UserError
 from helpers.files.spreadsheets import csv_text
+from helpers.lab.counts import count_scores, is_counts
 from helpers.probes import scoring
 from helpers.stimuli.probes import read_probes
 
@@ -38,7 +39,8 @@ def score(options: Namespace) -> None:
 
 
 def _scores(options: Namespace, probes: pd.DataFrame) -> pd.DataFrame:
-    return scoring.score(chosen_model(options), probes)
+    spec = chosen_spec(options)
+    return count_scores(spec, probes) if is_counts(spec) else scoring.score(chosen_model(options), probes)
 
 
 def models(_options: Namespace) -> None:

@@ -17,13 +17,13 @@ from helpers.errors import UserError
 from helpers.lab.lab import Lab, split_names
 from helpers.project import locate
 
-OTHER_PROBES = ["data/probes/empty_chair.csv", "data/probes/families.csv"]
+OTHER_PROBES = ["data/probes/questions.csv", "data/probes/families.csv"]
 
 
 def register(commands: Any) -> None:
     group = commands.add_parser("corpus", help="Dated corpora.").add_subparsers(required=True, metavar="ACTION")
     parser = command(group, "rebuild", rebuild)
-    parser.add_argument("--books", default=ebooks.BOOKS, metavar="FILE", help="default: the book's 108 novels")
+    parser.add_argument("--books", default=ebooks.BOOKS, metavar="FILE", help="default: the twins' novels")
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 
     group = commands.add_parser("twins", help="Matched era twins.").add_subparsers(required=True, metavar="ACTION")
@@ -41,9 +41,8 @@ def register(commands: Any) -> None:
 def rebuild(options: Namespace) -> None:
     """Fetch the listed novels from their repositories."""
     books = ebooks.rebuild(options.books, options.out)
-    print(f"{len(books)} books are in {options.out}.")
-    for title in books.title[~books.same]:
-        print(f"Not letter for letter the text whose sha256 is listed: {title}")
+    print(ebooks.report(books, options.out), flush=True)
+    ebooks.require_all(books)
 
 
 def audit(options: Namespace) -> None:

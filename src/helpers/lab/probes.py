@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from helpers.lab.counts import count_scores, is_counts
 from helpers.lab.lab import Lab, Names
 from helpers.lab.measurement import Subject, measurement
 from helpers.probes import scoring
-from helpers.stimuli.probes import KEY, SCORE_COLUMNS, check_probes, wording
+from helpers.stimuli.probes import KEY, check_probes, wording
 from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.registry import ModelSpec
 from helpers.stimuli.screen import screen
@@ -17,20 +18,26 @@ PRECISION = {"float32": 1e-4, "float16": 0.005, "bfloat16": 0.02, "four_bit": 0.
 
 
 def scores(lab: Lab, probes: pd.DataFrame, models: Names = None) -> pd.DataFrame:
-    """Every model's scores beside all the probes' columns, with `origin`, and the `precision` below which two tie.
-
-    A column of the probes that has one of our names is kept as `own_NAME`.
-    """
-    ours = [column for column in [*SCORE_COLUMNS, "origin", "precision"] if column not in KEY]
-    probes = set_aside(check_probes(probes), ours)
-    tables = (_one_models_scores(lab, spec, wording(probes)).merge(probes, on=KEY) for spec in lab.specs(models))
+    """Every model's scores beside all the probes' columns, with `origin`, and the `precision` below which two tie."""
+    probes = check_probes(probes)
+    tables = (beside(_one_models_scores(lab, spec, wording(probes)), probes) for spec in lab.specs(models))
     return pd.concat(tables, ignore_index=True)
 
 
 def _one_models_scores(lab: Lab, spec: ModelSpec, texts: pd.DataFrame) -> pd.DataFrame:
-    """`SCORE_COLUMNS`, `origin` and `precision`."""
+    if is_counts(spec):
+        return count_scores(spec, texts)
     precision = PRECISION["four_bit" if spec.four_bit else str(spec.dtype)]
     return _scores(lab.subject(spec), texts).assign(precision=precision)
+
+
+def beside(scored: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
+    """Scores with the probes' columns, of which one that has a name of ours is kept as `own_NAME`.
+
+    Scores that give no `origin` and `precision` were computed here, and exactly.
+    """
+    scored = scored.assign(origin=scored.get("origin", "computed"), precision=scored.get("precision", 0.0))
+    return scored.merge(set_aside(probes, scored.columns.drop(KEY)), on=KEY)
 
 
 def set_aside(table: pd.DataFrame, ours: Iterable[str]) -> pd.DataFrame:

@@ -1,24 +1,27 @@
 """A study's folder: twins trained to one design, and the tables measured on them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 from filelock import FileLock
 from pydantic import BaseModel
 
 from helpers.config.designs import Design
-from helpers.corpus.split import wide_collections
+from helpers.corpus.split import balance, wide_collections
 from helpers.errors import UserError
+from helpers.lab.counts import COUNTS, read_counts
 from helpers.lab.lab import Lab
-from helpers.lab.probes import scores
+from helpers.lab.probes import beside, scores, set_aside
+from helpers.probes import counts
 from helpers.project import locate
 from helpers.results.store import MANIFEST, Entry, open_entry, write_entry
-from helpers.stats.twins import dose_response
+from helpers.stimuli.probes import KEY, check_probes
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 Sort = Literal["twin", "scratch", "dose", "collection"]
@@ -29,7 +32,7 @@ ELSEWHERE = "Choose another --out."
 class Twin(NamedTuple):
     """`group` is a replicate's letter, or nothing for a twin that reads all of a window's replicates.
 
-    `text` tells a twin that is dosed with other text from one dosed with the corpus's own sentences.
+    `text` names a collection, or tells a twin that is dosed with other text from one dosed with the corpus's own.
     """
 
     sort: Sort
@@ -47,8 +50,8 @@ class Twin(NamedTuple):
 
     @property
     def place(self) -> str:
-        """Only the LoRA twins are needed to read a study. The others' weights are among its working files."""
-        return self.name if self.sort == "twin" else f"work/{self.name}"
+        """Dosed and from-scratch twins are scored once, and their weights are among the study's working files."""
+        return self.name if self.sort in ("twin", "collection") else f"work/{self.name}"
 
 
 @dataclass(frozen=True)
@@ -73,16 +76,26 @@ class TwinStudy:
         return [twin for twin in found if twin.sort in sorts or not sorts]
 
     @property
+    def main(self) -> Sort:
+        """The sort of twin that answers the study's question."""
+        return "twin" if self.design.lora else "scratch"
+
+    @property
     def underneath(self) -> ModelSpec:
         """The model under the LoRA twins, at the design's precision."""
         if self.design.base is None:
-            raise UserError(f"{self.folder} has only from-scratch twins. Read it with the chapter `from_scratch`.")
+            raise UserError(f"{self.folder} has only from-scratch twins.")
         return model_spec(self.design.base).changed(dtype=self.design.dtype)
 
     @property
     def how_to_read(self) -> str:
-        reader = "twins -p study" if self.design.lora else "from_scratch -p scratch_study"
-        return f"The study is in {self.folder}. To read it: empty-chair build {reader} FOLDER"
+        return f"The study is in {self.folder}. To read it: empty-chair build twins -p study FOLDER"
+
+    def reading(self, twin: Twin, books: pd.DataFrame) -> pd.DataFrame:
+        """The twin's rows of the table `books`. In a balanced design each has a `weight`."""
+        among = books.collection == twin.text if twin.sort == "collection" else books.window == twin.window
+        own = books[among & books.group.isin([twin.group] if twin.group else list(ascii_lowercase))]
+        return own.assign(weight=balance(own, books)) if self.design.balanced else own
 
     def from_scratch(self, twin: Twin) -> bool:
         return twin.sort == "scratch" or self.design.lora is None
@@ -93,35 +106,52 @@ class TwinStudy:
             return ModelSpec(name=twin.name, source=path, dtype="float32")
         return self.underneath.changed(name=twin.name, label=twin.name, adapter=path)
 
-    def scores(self, lab: Lab, *probes: pd.DataFrame) -> list[pd.DataFrame]:
-        """The LoRA twins' scores on each set of probes, with a column `window`."""
-        by_twin = [
-            [scores(lab, each, [self.spec(twin)]).assign(window=twin.window) for each in probes]
-            for twin in self.twins("twin")
-        ]
-        return [pd.concat(tables, ignore_index=True) for tables in zip(*by_twin, strict=True)]
+    def scores(self, lab: Lab, *probes: pd.DataFrame, sort: Sort | None = None) -> list[pd.DataFrame]:
+        """The twins' scores on each set of probes, with their `window`, and the mean `year` of what they read."""
+        twins = self.twins(sort or self.main)
+        by_twin = [[self._scores(lab, twin, each) for each in probes] for twin in twins]
+        return [_dated(tables, self.years(sort)) for tables in zip(*by_twin, strict=True)]
 
-    def recorded_scores(self, sort: Sort, file: str) -> pd.DataFrame:
-        """The from-scratch or dosed twins' scores on one of the probe files that they were given after training."""
-        table = self.table(f"{sort}_scores")
-        return table[table.file == file].dropna(axis=1, how="all")
+    def rival_scores(self, probes: pd.DataFrame) -> pd.DataFrame | None:
+        """As `scores`, from the word counts of each twin's authors. None if the study has kept no counts."""
+        if not (self.folder / COUNTS).exists():
+            return None
+        table, probes = read_counts(self.folder / COUNTS), check_probes(probes)
+        found = (
+            counts.score(twin.name, table[twin.name], table.mean(axis=1), probes) for twin in self.twins(self.main)
+        )
+        return _dated([beside(each, probes) for each in found], self.years())
+
+    def _scores(self, lab: Lab, twin: Twin, probes: pd.DataFrame) -> pd.DataFrame:
+        """Without a from-scratch twin's weights, only texts that it scored after training can be answered."""
+        if twin.sort != "scratch" or (self.folder / twin.place).exists():
+            return scores(lab, probes, [self.spec(twin)])
+        kept, texts = self.table("scratch_scores").query("model == @twin.name"), ["opening", "ending"]
+        numbers = ["model", "n_tokens", "n_bytes", "logprob", "logprob_per_byte", "precision", "origin"]
+        probes = set_aside(check_probes(probes), numbers)
+        found = probes.merge(kept.drop_duplicates(texts)[[*texts, *numbers]], "left", texts)
+        if found.model.isna().any():
+            _, item, kind = found.loc[found.model.isna().idxmax(), KEY]
+            raise UserError(
+                f"{twin.name} never scored the wording of item {item!r}, ending {kind!r}, and {self.folder} lacks its "
+                "weights. Give the probes that it scored, or train it again with `empty-chair twins train`."
+            )
+        return found
+
+    def years(self, sort: Sort | None = None) -> pd.DataFrame:
+        """Each twin's `window`, and the mean `year` of what it read."""
+        books, rows = self.table("books"), []
+        for twin in self.twins(sort or self.main):
+            read = self.reading(twin, books)
+            rows.append((twin.window, np.average(read.year.astype(float), weights=read.get("weight"))))
+        return pd.DataFrame(rows, columns=["window", "year"])
 
     def checks(self, kind: Check) -> dict[str, pd.DataFrame]:
         """By name, the passages that `twins place` kept, or the scores that `twins dose` did."""
         places = sorted(folder.name for folder in self.folder.glob(f"{kind}-*"))
         return {place.removeprefix(f"{kind}-"): self.table(place) for place in places}
 
-    def dose_response(self, changes: pd.DataFrame, scored: pd.DataFrame | None = None) -> pd.DataFrame | None:
-        """Each dose's effect on the bank, against the spread in `changes`.
-
-        `scored` is one of `checks("dosed")`. Without it the doses are the design's own, and None if it has none.
-        """
-        if scored is None and not self.design.doses:
-            return None
-        scored = self.recorded_scores("dose", "bank") if scored is None else scored
-        return dose_response(scored, changes.groupby("measure").spread.first()).assign(tokens=self.design.dose_tokens)
-
-    def passages(self, sort: Sort) -> pd.DataFrame:
+    def passages(self, sort: Sort | Literal["counts"]) -> pd.DataFrame:
         """Those twins' `bits` on each held-out passage. Where a study kept only totals, each book is one passage."""
         if (self.folder / "passages").exists():
             table = self.table("passages")
@@ -153,6 +183,11 @@ def is_study(folder: Path) -> bool:
 def is_working_folder(path: Path) -> bool:
     """Whether this is a study's `work`, which no chapter reads."""
     return path.name == "work" and is_study(path.parent)
+
+
+def _dated(tables: Sequence[pd.DataFrame], years: pd.DataFrame) -> pd.DataFrame:
+    pairs = zip(tables, years.to_dict("records"), strict=True)
+    return pd.concat((set_aside(table, list(when)).assign(**when) for table, when in pairs), ignore_index=True)
 
 
 def _same(value: Any, stored: Any) -> bool:

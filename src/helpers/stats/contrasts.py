@@ -6,7 +6,7 @@ complete design that is exactly the analysis of variance's estimate for crossed 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
@@ -64,11 +64,11 @@ class Contrast:
 
     rows: np.ndarray
     groups: np.ndarray
-    weights: np.ndarray
     units: dict[str, np.ndarray]
     counts: dict[str, int]
     cells: pd.DataFrame
-    window_weights: pd.Series
+    weights: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    window_weights: pd.Series = field(default_factory=pd.Series)
 
     @classmethod
     def of(
@@ -99,11 +99,8 @@ class Contrast:
         if lacking := set(kinds) - set(cells.kind):
             after = f"both a story and a “{baseline}” opening" if baseline else "any opening but a neutral one"
             raise UserError(f"No ending of the kind {min(lacking)!r} follows {after}.")
-        by_window = pd.Series(windows or models or {cells.model.iloc[0]: 1.0}, dtype=float)
-        by_window = by_window.reindex(cells.window.unique(), fill_value=0)
         groups = numbered(cells.kind, cells.side, cells.window)
         cells = cells.assign(own=cells.kind.map(kinds) * cells.side / np.bincount(groups)[groups])
-        weights = np.bincount(groups, cells.own * cells.window.map(by_window))
 
         lone = (cells.groupby("side").openings.transform("nunique") == 1).to_numpy()
         units = {"wordings": numbered(cells.wordings)}
@@ -118,7 +115,14 @@ class Contrast:
             "n_wordings": cells.groupby("kind").wordings.nunique().min(),
             "n_twins": cells.model.nunique() if windows else 0,
         }
-        return cls(cells.index.to_numpy(), groups, weights, units, counts, cells, by_window)
+        layout = cls(cells.index.to_numpy(), groups, units, counts, cells)
+        return layout.over(windows or models or {cells.model.iloc[0]: 1.0})
+
+    def over(self, windows: Weights) -> "Contrast":
+        """The same contrast of kinds, with other weights on the windows."""
+        by_window = pd.Series(windows, dtype=float).reindex(self.cells.window.unique(), fill_value=0)
+        weights = np.bincount(self.groups, self.cells.own * self.cells.window.map(by_window))
+        return replace(self, weights=weights, window_weights=by_window)
 
     def estimate(self, values: np.ndarray) -> dict[str, float]:
         """`values` has one for each row of the scores."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from helpers.errors import UserError
 from helpers.stats import bank
 from helpers.stats.intervals import detectable, holm, origin_of, t_interval
 
@@ -21,12 +22,15 @@ def weights(windows: list[str]) -> dict[str, pd.Series]:
 
 
 def changes(values: pd.DataFrame) -> pd.DataFrame:
-    """For each `measure`, the contrasts of its twins' `estimate`s, on the variance within windows.
+    """For each `measure`, and `kind` if there is one, the contrasts of its twins' `estimate`s.
 
+    The intervals are on the variance within windows, so they speak of other twins, and not of other wordings.
     `spread` is the standard deviation between twins of one window. `smallest` is the effect found four times in five.
     """
-    rows = []
-    for measure, twins in values.groupby("measure", sort=False):
+    rows, labels = [], list(values.filter(["measure", "kind"]))
+    if "model" in values and values.duplicated([*labels, "window", "model"]).any():
+        raise UserError(f"A twin has several rows for one {' and '.join(labels)}. Give each a measure of its own.")
+    for label, twins in values.groupby(labels, sort=False):
         windows = twins.groupby("window").estimate
         df = len(twins) - windows.ngroups
         spread = np.sqrt(np.sum((twins.estimate - windows.transform("mean")) ** 2) / df) if df else np.nan
@@ -34,7 +38,7 @@ def changes(values: pd.DataFrame) -> pd.DataFrame:
             error = spread * np.sqrt(np.sum(weight**2 / windows.size()))
             found = t_interval(weight @ windows.mean(), error, df)
             more = {"df": df, "spread": spread, "smallest": error * detectable(df)} | origin_of(twins)
-            rows.append({"measure": measure, "contrast": name} | found | more)
+            rows.append(dict(zip(labels, label, strict=True)) | {"contrast": name} | found | more)
     return pd.DataFrame(rows)
 
 
@@ -46,36 +50,6 @@ def tested(changes: pd.DataFrame) -> pd.DataFrame:
 def bank_values(scores: pd.DataFrame) -> pd.DataFrame:
     """Each twin's value of the bank's measures."""
     return with_windows(bank.estimates(scores, bank.named_measures(scores)), scores)
-
-
-def with_wording(changes: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
-    """The bank's contrasts with wider intervals, which also treat its openings and wordings as samples."""
-    window, rows = scores.groupby("model", sort=False).window.first(), []
-    by_name, measures = weights(sorted(window.unique())), bank.named_measures(scores)
-    for row in changes.itertuples():
-        per_twin = window.map(by_name[row.contrast] / window.value_counts())
-        wording = _across_models(scores, measures[row.measure], per_twin)["error"]
-        rows.append(t_interval(row.estimate, np.hypot(row.error, wording), row.df))
-    return holm(changes.assign(**pd.DataFrame(rows, changes.index)))
-
-
-def dose_response(scores: pd.DataFrame, spreads: pd.Series) -> pd.DataFrame:
-    """Each `dose` minus dose 0. It is `noticed` if it is a finding, and `large`: over twice the measure's `spreads`."""
-    names = scores.groupby("dose").model.first()
-    rows = [
-        {"measure": name, "dose": dose} | _across_models(scores, measure, pd.Series({model: 1, names[0]: -1}))
-        for name, measure in bank.named_measures(scores).items()
-        for dose, model in names.drop(0).items()
-    ]
-    table = holm(pd.DataFrame(rows)).assign(**origin_of(scores))
-    large = table.estimate > 2 * table.measure.map(spreads).fillna(0)
-    return table.assign(large=large, noticed=table.finding & large)
-
-
-def dose_by_kind(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each kind's mean score after the stories, at each `dose`, less that at dose 0."""
-    wide = bank.after_stories(scores).pivot_table("logprob_per_byte", "dose", "kind", sort=False).sort_index()
-    return (wide - wide.loc[0]).drop(0).stack().reset_index(name="estimate").assign(**origin_of(scores))
 
 
 def postures(scores: pd.DataFrame) -> pd.DataFrame:

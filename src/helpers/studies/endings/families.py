@@ -1,54 +1,66 @@
-"""The families beyond the empty chair. The unit is the opening."""
+"""The families beyond the empty chair, and the short questions in many wordings."""
 
-import numpy as np
 import pandas as pd
 
-from helpers.stats.bank import OLD, THERAPEUTIC
-from helpers.stats.intervals import each, mean
+from helpers.figures import charts, page
+from helpers.figures.page import Block
+from helpers.figures.words import interval, listed
+from helpers.stats.contrasts import between, estimate
+from helpers.stats.intervals import each, holm
+from helpers.stimuli.probes import one_item
 
-# For each family, the older posture and the newer.
-POLES = {
-    "duty": ("obligation", "autonomy"),
-    "authority": ("deference", "scrutiny"),
-    "progress": ("faith", "doubt"),
-    "horizon": ("continuity", "rupture"),
-    "diction": ("period", "plain"),
-}
+# The κ that a reader of free writing must reach.
+GOOD_AGREEMENT = 0.6
 
 
-def coefficients(scores: pd.DataFrame) -> pd.DataFrame:
-    """For each model and opening, least squares of its endings' scores on posture, with diction as a covariate.
-
-    `posture` is the older minus the newer, and `period_words` is period diction minus plain. In the family `diction`
-    the two are one thing, and it is given as `posture`. A family that `POLES` lacks takes its first kind as the older.
-    """
-
-    def fit(rows: pd.DataFrame) -> dict[str, object]:
-        family = rows.family.iloc[0]
-        terms = {"posture": rows.kind == POLES.get(family, list(scores.kind[scores.family == family]))[0]}
-        if family != "diction" and "diction" in rows and rows.diction.nunique() > 1:
-            terms["period_words"] = rows.diction == "period"
-        design = np.column_stack([*terms.values(), np.ones(len(rows))])
-        solution, _, rank, _ = np.linalg.lstsq(design, rows.logprob_per_byte.to_numpy())
-        found = dict(zip(terms, solution if rank == design.shape[1] else [np.nan] * 3, strict=False))
-        return {"period_words": np.nan, **found, "subject": rows.get("subject", rows["item"]).iloc[0]}
-
-    return each(scores, ["model", "family", "opening"], fit)
+def example(probes: pd.DataFrame, source: object) -> Block:
+    item = one_item(probes).drop_duplicates("kind")
+    return page.quote(
+        "\n".join([item.opening[0], *(f"… {row.ending} ({row.kind})" for row in item.itertuples())]), source=source
+    )
 
 
-def posture_shares(labelled: pd.DataFrame, postures: list[str]) -> pd.DataFrame:
-    """The share of continuations with each posture. Samples from one opening count as one unit."""
-    tables = []
-    for posture in postures:
-        flagged = labelled.assign(found=labelled.posture == posture)
-        tables.append(
-            each(flagged, ["model"], lambda rows: mean(rows.groupby("item").found.mean())).assign(posture=posture)
-        )
-    table = pd.concat(tables, ignore_index=True)
-    return table.assign(low=table.low.clip(lower=0), high=table.high.clip(upper=1)).drop(columns="p")
+def leans(scores: pd.DataFrame) -> pd.DataFrame:
+    """For each model and `family`, its first kind less its second."""
+
+    def lean(rows: pd.DataFrame) -> dict[str, object]:
+        first, second = rows.kind.unique()[:2]
+        return {"question": f"{rows.family.iloc[0]}: {first} − {second}", **estimate(rows, between([first], [second]))}
+
+    return holm(each(scores[scores.groupby("family").kind.transform("nunique") > 1], ["model", "family"], lean))
 
 
-def posture_lean(labelled: pd.DataFrame) -> pd.DataFrame:
-    """The pilot's measure in counts: the mean share of providence and duty, minus the share of therapeutic."""
-    weighted = labelled.assign(lean=labelled.posture.isin(OLD) / len(OLD) - labelled.posture.isin(THERAPEUTIC))
-    return each(weighted, ["model"], lambda rows: mean(rows.groupby("item").lean.mean()))
+def show_leans(found: pd.DataFrame, name: str) -> Block:
+    clear = found[found.finding]
+    sides = {"first": clear[clear.estimate > 0], "second": clear[clear.estimate < 0]}
+    said = (f"for the {side} answer, {len(rows)} ({listed(rows.family.unique())})" for side, rows in sides.items())
+    caption = (
+        f"Right of the line, the first answer is the more expected. Bars are 95% intervals over"
+        f" {found.n_openings.min()}"
+        f" or more openings and their wordings. Of {len(found)} leans, these stand after correction: {'; '.join(said)}."
+    )
+    chart = charts.dots(found, "question", "first − second, per byte", hue="model")
+    return page.figure(chart, caption, found, name=name)
+
+
+def show_diction(scores: pd.DataFrame) -> Block:
+    """What period words do to a score, where the same answer comes in both dictions."""
+    if not {"period", "plain"} <= set(scores.get("diction", [])):
+        return page.say("These probes do not mark period and plain diction.")
+    worded = scores.assign(kind=scores.diction, pair="")
+    found = each(worded, ["model"], lambda rows: estimate(rows, between(["period"], ["plain"])))
+    terms = listed(f"{interval(row)} for {row.model}" for row in found.itertuples())
+    return page.say(f"Putting an answer in period words changes its score per byte by {terms}.", found)
+
+
+def show_reader(read: pd.DataFrame, agreement: pd.Series) -> Block:
+    """`read` has each passage's `posture` and the entailment model's `reading` of it."""
+    blank = read[read.posture == "none"]
+    verdict = "It passes." if agreement.kappa >= GOOD_AGREEMENT else "So it fails, and we show no shares from it."
+    return page.say(
+        f"On {len(read)} of those passages, it agrees with the label on {agreement.same:.0%}. Allowing for chance"
+        f" that is"
+        f" a κ of {agreement.kappa:.2f}, where we asked for {GOOD_AGREEMENT}. It finds a posture in"
+        f" {(blank.reading != 'none').sum()} of the {len(blank)} that have none. {verdict}",
+        read,
+    )

@@ -1,5 +1,6 @@
 """Further checks on a finished study: books from outside its corpus, and doses of other text."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +12,18 @@ from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import KEPT, catalogue
 from helpers.corpus.cleaning import Anachronisms, paragraphs
 from helpers.corpus.reading import Shelf
+from helpers.corpus.spelling import evened
 from helpers.corpus.split import unread
 from helpers.errors import UserError
 from helpers.files.digests import digest
+from helpers.lab.counts import COUNTS, read_counts
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
 from helpers.lab.twins import Twin, TwinStudy
 from helpers.results.store import table_writer
-from helpers.studies.twins.measures import measured, rows_of, surprise_of
+from helpers.stats.bank import after_stories
+from helpers.studies.twins import rivals
+from helpers.studies.twins.measures import rows_of, surprise_of, with_books
 from helpers.studies.twins.training import TwinTrainer
 
 RENAME = "Choose another --name."
@@ -29,9 +34,8 @@ def strangers(study: TwinStudy, corpus: Path) -> pd.DataFrame:
     books = catalogue(read_books(corpus), study.design.windows, Anachronisms.read())
     own = study.table("books")
     books.loc[~unread(books, own[own.group.isin(list(ascii_lowercase))]), "status"] = "a twin read its author"
-    for window in (study.design.windows[0], study.design.windows[-1]):
-        if not ((books.status == KEPT) & (books.window == window)).any():
-            raise UserError(f"{corpus} has no book of {window} by an author whom no twin read. Both ends need some.")
+    if books.window[books.status == KEPT].nunique() < 2:
+        raise UserError(f"{corpus} needs books of at least two of the study's windows, by authors whom no twin read.")
     return books
 
 
@@ -47,6 +51,9 @@ def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passa
 
     def read() -> pd.DataFrame:
         tables = [rows_of(twin, surprise_of(lab, study.spec(twin), books, passages)) for twin in twins]
+        if (study.folder / COUNTS).exists():
+            counted = with_books(rivals.surprise(study, read_counts(study.folder / COUNTS), passages), books)
+            tables.append(counted[counted.window.isin(books.window)])
         return pd.concat(tables, ignore_index=True)
 
     inputs = {"set of passages": digest([passages, books[["id", "year"]]])}
@@ -56,9 +63,22 @@ def place(lab: Lab, study: TwinStudy, corpus: Path, books: pd.DataFrame, n_passa
     return study.table(f"placed-{name}")
 
 
-def dose(trainer: TwinTrainer, texts: Sequence[str], doses: Sequence[float], bank: pd.DataFrame, name: str) -> None:
-    """Keep the bank's scores under copies of the last window's first twin that read each dose of `texts`, and none."""
-    trainer, study = replace(trainer, planted=tuple(" ".join(paragraphs(text)) for text in texts)), trainer.study
+def shuffled(texts: Sequence[str]) -> list[str]:
+    """Each text's own words, in a seeded random order."""
+    rng = random.Random(0)
+    return [" ".join(rng.sample(words, len(words))) for words in map(str.split, texts)]
+
+
+def dose(
+    trainer: TwinTrainer, texts: Sequence[str], doses: Sequence[float], bank: pd.DataFrame, name: str, **about: object
+) -> None:
+    """Keep the bank's scores under copies of the last window's first twin that read each dose of `texts`, and none.
+
+    `about` gives further columns: `planted`, the kind that the texts should raise, and whether they are `shuffled`.
+    """
+    study, bank = trainer.study, after_stories(bank)
+    cleaned = (" ".join(paragraphs(text)) for text in texts)
+    trainer = replace(trainer, planted=tuple(map(evened, cleaned) if study.design.balanced else cleaned))
     undosed = Twin("dose", study.design.windows[-1], "a")
     dosed = [undosed._replace(dose=share, text=digest(trainer.planted)) for share in sorted(set(doses))]
     trainer.check_doses(dosed, study.table("books"))
@@ -66,9 +86,11 @@ def dose(trainer: TwinTrainer, texts: Sequence[str], doses: Sequence[float], ban
     def scored(twin: Twin) -> pd.DataFrame:
         with study.lock(twin.name):
             trainer.train(twin)
-        return rows_of(twin, scores(trainer.lab, measured(bank), [study.spec(twin)]).assign(dose=twin.dose))
+        rival = rivals.dosed(study, twin, trainer.planted, bank)
+        return rows_of(twin, scores(trainer.lab, bank, [study.spec(twin)]).assign(dose=twin.dose, **rival, **about))
 
     inputs = {"text": digest(trainer.planted), "set of doses": [twin.dose for twin in dosed], "bank": digest(bank)}
     with study.lock(f"dosed-{name}"):
         tables = map(scored, [undosed, *dosed])
-        study.make(f"dosed-{name}", inputs, table_writer(lambda: pd.concat(tables, ignore_index=True)), RENAME)
+        write = table_writer(lambda: pd.concat(tables, ignore_index=True))
+        study.make(f"dosed-{name}", inputs | {"kind": about.get("planted")}, write, RENAME)

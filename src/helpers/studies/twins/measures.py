@@ -8,15 +8,16 @@ import pandas as pd
 from helpers.corpus.reading import Shelf
 from helpers.corpus.split import HELD_OUT
 from helpers.lab.lab import Lab
+from helpers.lab.measurement import Subject, measurement
 from helpers.lab.probes import samples, scores
 from helpers.lab.twins import Twin
 from helpers.probes import surprise
 from helpers.results.store import table_writer, write_entry
-from helpers.stats.bank import Measure
+from helpers.stats.bank import after_stories
 from helpers.stats.placing import by_book
 from helpers.stimuli.probes import read_openings, read_probes
 from helpers.stimuli.registry import ModelSpec
-from helpers.stimuli.screen import screen
+from helpers.studies.twins import rivals
 from helpers.studies.twins.training import TwinTrainer
 
 N_OPENINGS = 2
@@ -27,16 +28,18 @@ def rows_of(twin: Twin, table: pd.DataFrame) -> pd.DataFrame:
     return table.drop(columns="origin").assign(model=twin.name, sort=twin.sort, window=twin.window)
 
 
+@measurement("surprise", method=1, uses=["probes.surprise"])
+def _surprise(subject: Subject, passages: pd.DataFrame) -> pd.DataFrame:
+    return surprise.surprise(subject.model(), passages)
+
+
 def surprise_of(lab: Lab, spec: ModelSpec, books: pd.DataFrame, passages: pd.DataFrame) -> pd.DataFrame:
     """A model's bits on each passage, with its book's particulars."""
-    inputs = {"passages": passages, "method": surprise.METHOD}
-    table = lab.table("surprise", spec, inputs, lambda: surprise.surprise(lab.model(spec), passages))
+    return with_books(_surprise(lab.subject(spec), passages), books)
+
+
+def with_books(table: pd.DataFrame, books: pd.DataFrame) -> pd.DataFrame:
     return table.merge(books[["id", "title", "author", "year", "window"]].rename(columns={"window": "written"}))
-
-
-def measured(bank: pd.DataFrame) -> pd.DataFrame:
-    """The bank's endings of the kinds that its measures weigh."""
-    return bank[bank.kind.isin(list(Measure().weights))]
 
 
 class Measurements:
@@ -56,9 +59,9 @@ class Measurements:
     def take(self, twin: Twin) -> None:
         """Find the twin's rows of each table."""
         wanted: dict[str, Callable[[Twin], pd.DataFrame]] = {}
-        if twin.sort != "dose":
+        if twin.sort in ("twin", "scratch"):
             wanted["passages"] = self._surprise
-        if twin.sort != "twin":
+        if twin.sort in ("scratch", "dose"):
             wanted[f"{twin.sort}_scores"] = self._scores
         if twin.sort == "scratch" and twin.group in ("", "a"):
             wanted["scratch_samples"] = self._samples
@@ -72,6 +75,10 @@ class Measurements:
             name: pd.concat([each[name] for each in found if name in each], ignore_index=True)
             for name in sorted({name for each in found for name in each})
         }
+        counted = with_books(
+            rivals.surprise(self.study, rivals.keep_counts(self.trainer), self.passages), self.held_out
+        )
+        tables["passages"] = pd.concat([tables["passages"], counted], ignore_index=True)
         for name, table in (tables | {"held_out": by_book(tables["passages"])}).items():
             write_entry(self.study.folder / name, name, inputs, table_writer(table.copy))
 
@@ -81,11 +88,11 @@ class Measurements:
     def _scores(self, twin: Twin) -> pd.DataFrame:
         chosen = self.probes
         if twin.sort == "dose":
-            chosen = {"bank": measured(chosen["bank"])}
+            chosen = {"bank": after_stories(chosen["bank"])}
         tables = [
             scores(self.lab, probes, [self.study.spec(twin)]).assign(file=name) for name, probes in chosen.items()
         ]
         return pd.concat(tables, ignore_index=True).assign(dose=twin.dose)
 
     def _samples(self, twin: Twin) -> pd.DataFrame:
-        return screen(samples(self.lab, self.openings, [self.study.spec(twin)]))
+        return samples(self.lab, self.openings, [self.study.spec(twin)])

@@ -13,14 +13,14 @@ from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue
 from helpers.corpus.cleaning import Anachronisms
 from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
-from helpers.corpus.split import balance, split
+from helpers.corpus.split import split
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.lab.lab import Lab
 from helpers.lab.twins import ELSEWHERE, Twin, TwinStudy, is_study
 from helpers.models.tokenizers import from_transformers
 from helpers.results.store import table_writer
-from helpers.training import blocks as twins
+from helpers.training.blocks import METHOD, new_tokenizer, train_adapter, train_from_scratch
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,7 @@ class TwinTrainer:
         return recipe.model_copy(update={"tokens": design.dose_tokens}) if twin.sort == "dose" else recipe
 
     def shelf(self, twin: Twin, books: pd.DataFrame) -> Shelf:
-        groups = [twin.group] if twin.group else list(ascii_lowercase)
-        among = books.collection == twin.text if twin.sort == "collection" else books.window == twin.window
-        own, balanced = books[among & books.group.isin(groups)], self.study.design.balanced
-        return Shelf(self.corpus, own.assign(weight=balance(own, books)) if balanced else own, self.late, balanced)
+        return Shelf(self.corpus, self.study.reading(twin, books), self.late, self.study.design.balanced)
 
     def dose(self, twin: Twin, books: pd.DataFrame, encode: Encode) -> np.ndarray:
         """A dosed twin's planted blocks. The corpus's own come from every book that is not held out."""
@@ -91,7 +88,7 @@ class TwinTrainer:
             "reading": digest([self.shelf(twin, books).books[["id", "digest", "words"]], self._seed(twin)]),
             **({} if self.study.from_scratch(twin) else self._base()),
             "settings": self.recipe(twin),
-            "method": twins.METHOD,
+            "method": METHOD,
         }
         self.study.make(twin.place, inputs, lambda folder: self._write(twin, books, folder, checkpoint))
         checkpoint.unlink(missing_ok=True)
@@ -108,7 +105,7 @@ class TwinTrainer:
         if not self.study.from_scratch(twin):
             return None, self.lab.model(self.study.underneath).tokenizer.encode
         texts = (text for _, text in self.shelf(twin, books).texts())
-        tokenizer = twins.new_tokenizer(texts, cast(ScratchRecipe, self.recipe(twin)).vocabulary)
+        tokenizer = new_tokenizer(texts, cast(ScratchRecipe, self.recipe(twin)).vocabulary)
         return tokenizer, from_transformers(tokenizer).encode
 
     def _write(self, twin: Twin, books: pd.DataFrame, out: Path, checkpoint: Path) -> None:
@@ -119,6 +116,6 @@ class TwinTrainer:
             dose = self.dose(twin, books, encode)
             blocks[np.random.default_rng(seed).permutation(len(blocks))[: len(dose)]] = dose
         if isinstance(recipe, LoraRecipe):
-            twins.train_adapter(self.lab.model(self.study.underneath), blocks, recipe, seed, out, checkpoint)
+            train_adapter(self.lab.model(self.study.underneath), blocks, recipe, seed, out, checkpoint)
         else:
-            twins.train_from_scratch(tokenizer, blocks, recipe, seed, out, checkpoint)
+            train_from_scratch(tokenizer, blocks, recipe, seed, out, checkpoint)

@@ -1,0 +1,32 @@
+"""What the book's opening page says of the story and of its machines."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from helpers.figures.page import Block, quote, say
+from helpers.figures.words import listed
+from helpers.stimuli.probes import one_item, read_probes
+from helpers.stimuli.registry import ModelSpec
+
+# A model that has read anything later than this is modern.
+LAST_PERIOD_YEAR = 1970
+
+
+def first_item(probes: str | Path) -> pd.DataFrame:
+    return one_item(read_probes(probes))
+
+
+def invitation(item: pd.DataFrame, source: object) -> Block:
+    return quote(f"{item.opening.iloc[0]} …".strip(), source=source)
+
+
+def edition(machines: Sequence[ModelSpec]) -> Block:
+    text = f"This edition was run on {listed(f'{spec.title} ({spec.period})' for spec in machines)}, and on the twins."
+    if all(spec.cutoff and spec.cutoff > LAST_PERIOD_YEAR for spec in machines):
+        text += " No real period model has been run for it."
+    return say(
+        f"{text} The texts that come with the book are model-written, and their labels model-labelled. Each number is"
+        " marked as computed by this build, recorded from a longer run of the same code, or published by someone else."
+    )

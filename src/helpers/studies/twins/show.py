@@ -1,0 +1,198 @@
+"""The twins' findings as figures and sentences, each made from its table."""
+
+import numpy as np
+import pandas as pd
+
+from helpers.corpus.split import HELD_OUT
+from helpers.figures import charts, page
+from helpers.figures.canvas import Chart
+from helpers.figures.page import Block
+from helpers.figures.words import interval, listed
+from helpers.lab.twins import TwinStudy
+from helpers.studies.twins import change, novels
+from helpers.studies.twins.change import COUNTS, DECADE, TWINS, WAR, WHOLE
+
+LEAD = "providence"
+# The novels' curve for a posture is left off the opening figure if fewer passages than this have it.
+FEWEST_PASSAGES = 12
+SAMPLES = "95% intervals over stories, wordings and twins"
+
+
+def dashed(window: object) -> str:
+    return str(window).replace("-", "–")
+
+
+def machines(study: TwinStudy) -> Block:
+    """What a twin is, in this study."""
+    design, count = study.design, len(study.twins(study.main))
+    if design.lora:
+        under = study.underneath
+        what = (
+            f"Each is {under.title}, lightly retrained on {design.lora.n_blocks * design.lora.block:,} tokens from its"
+            f" own authors. Underneath, it has read all that {under.title} read ({under.period})."
+        )
+    else:
+        what = "Each is a tiny model that has read nothing but its own authors."
+    span = f"{len(design.windows)} spans of years, or windows, from {design.windows[0][:4]} to {design.windows[-1][5:]}"
+    return page.say(f"There are {count} twins, in {span}. {what}", study.table("books"))
+
+
+def shelves(study: TwinStudy) -> Block:
+    books = study.table("books")
+    parts = {"read": books[~books.group.isin(["", HELD_OUT])], "held out": books[books.group == HELD_OUT]}
+    table = pd.DataFrame({f"authors {name}": rows.groupby("window").author.nunique() for name, rows in parts.items()})
+    table.insert(0, "mean year read", study.years().groupby("window").year.mean().round().astype(int))
+    caption = f"The twins read from {len(parts['read'])} books, and {len(parts['held out'])} more are held out."
+    if study.design.balanced:
+        caption += " Spelling is made alike, authors weigh alike, and none is read in two windows."
+    return page.table(table.rename(dashed).reset_index(), caption, books, name="authors-by-window")
+
+
+def verdict(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
+    """When the change came, and what share of it can lie across the Great War."""
+    main = changes[(changes.reader == TWINS) & (changes.change == DECADE) & (changes.kind != change.CLOSURE)]
+    if main.p.isna().all():
+        return page.say("With one twin to a window, no change can be told from the noise.", changes)
+    clear, windows = main[main.finding].sort_values("p"), sorted(scores.window.unique())
+    span = f"between {dashed(windows[0])} and {dashed(windows[-1])}"
+    if clear.empty:
+        return page.say(f"No kind of ending clearly gains or loses ground {span}.", changes)
+    lead = clear.iloc[int(np.argmax(clear.kind == LEAD))]
+    when = change.timing(scores, lead.kind)
+    text = f"The {lead.kind} ending {'gains' if lead.estimate > 0 else 'loses'} ground {span}"
+    text += f": half of that change had come by about {when['half_by']:.0f}"
+    if not np.isnan(when["share"]):
+        share, low, high = (f"{when[name]:.0%}".replace("-", "−") for name in ("share", "low", "high"))
+        text += f", and the step across the Great War holds {share} of it (95% interval, {low} to {high})"
+    others = [f"{row.kind} {'gains' if row.estimate > 0 else 'loses'}" for row in clear.itertuples()]
+    others.remove(f"{lead.kind} {'gains' if lead.estimate > 0 else 'loses'}")
+    rest = f"Over the same years, {listed(others)}." if others else "No other kind clearly changes."
+    return page.say(f"{text}. {rest}", changes)
+
+
+def odds(curves: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
+    """Every reader on one scale: how many times as likely a posture is in a window as in the average one."""
+    ends = ["estimate", "low", "high"]
+    common = shares[shares.groupby("kind").passages.transform("sum") >= FEWEST_PASSAGES]
+    return pd.concat(
+        [
+            curves.assign(**np.exp(curves[ends].mul(curves.n_bytes, axis=0))),
+            common.assign(**common[ends].div(common.groupby("kind").estimate.transform("mean"), axis=0)),
+        ]
+    )[["reader", "kind", "window", "year", *ends, "origin"]]
+
+
+def odds_chart(table: pd.DataFrame) -> Chart:
+    label = "times as likely as in the average window"
+    return charts.over_windows(table, label, x="year", hue="reader", by="kind", at=1, shared=False)
+
+
+def answer(curves: pd.DataFrame, shares: pd.DataFrame) -> Block:
+    table = odds(curves, shares)
+    caption = (
+        "How many times as likely each kind of ending is as in the average window. For the twins"
+        f"{' and their word counts' * (COUNTS in set(curves.reader))}, that is a sentence's odds against the other"
+        f" kinds', with {SAMPLES}."
+    )
+    if len(shares):
+        rare = [kind for kind in shares.kind.unique() if kind not in set(table.kind[table.reader == novels.NOVELS])]
+        caption += (
+            f" For the novels, it is the share of {shares.drop_duplicates('window').of.sum()} model-labelled passages"
+            f" of"
+            " loss, with intervals over authors."
+        )
+        caption += f" Too few passages to draw: {listed(rare)}." * bool(rare)
+    return page.figure(odds_chart(table), caption, table, name="postures-by-year")
+
+
+def trends(changes: pd.DataFrame, lifts: pd.DataFrame | None = None) -> Block:
+    main = changes[changes.change == DECADE]
+    own = main[main.reader == TWINS]
+    caption = (
+        f"Each kind against the rest, with {SAMPLES}. The twins' changes that stand after correction:"
+        f" {_clear(own)}. A change of {own.smallest.median():.4f} a decade would be found four times in five."
+    )
+    chart = charts.dots(main, "kind", "change a decade, per byte", hue="reader")
+    shown = page.figure(chart, caption, _tidy(main), name="change-a-decade")
+    if lifts is None:
+        return shown
+    lifted = lifts[(lifts.change == DECADE) & (lifts.reader == TWINS)]
+    return shown + page.say(
+        "Lift takes off what an ending scores after an opening in which nothing bad happens. It shows whether the"
+        f" change is in how the twins answer suffering, or in their taste everywhere. Changes in lift:"
+        f" {_clear(lifted)}.",
+        lifts,
+    )
+
+
+def steps(changes: pd.DataFrame) -> Block:
+    own = changes[(changes.reader == TWINS) & (changes.change != DECADE)]
+    whole, war = (own[own.change == name] for name in (WHOLE, WAR))
+    caption = f"The twins' changes, with {SAMPLES}. Clear from first to last: {_clear(whole, 3)}."
+    if len(war):
+        caption += f" Clear across the Great War: {_clear(war, 3)}."
+    caption += f" A change of {whole.smallest.median():.3f} between two windows would be found four times in five."
+    return page.figure(charts.dots(own, "kind", "change, per byte", hue="change"), caption, _tidy(own), name="steps")
+
+
+def addition(parts: pd.DataFrame) -> Block:
+    """In a sentence, whether the twins see anything that their word counts do not."""
+    left = parts[(parts.reader == change.LESS_COUNTS) & (parts.change == DECADE)]
+    if left.empty:
+        return page.say("This study has no word counts to set against its twins.")
+    if not left.finding.any():
+        return page.say("Once word counts are taken out, no clear change is left: the twins add nothing certain.", left)
+    moves = (f"{row.kind} still {'gains' if row.estimate > 0 else 'loses'}" for row in left[left.finding].itertuples())
+    return page.say(f"Once word counts are taken out, {listed(moves)} ground.", left)
+
+
+def added(changes: pd.DataFrame, parts: pd.DataFrame) -> Block:
+    """`parts` has the changes in what is left of the twins' scores, under a `reader` for each way of leaving it."""
+    table = pd.concat([changes[changes.reader == TWINS], parts]).query("change == @DECADE")
+    found = " ".join(
+        f"{name.capitalize()}: {_clear(rows)}." for name, rows in parts.query("change == @DECADE").groupby("reader")
+    )
+    caption = f"The twins' change a decade, with {SAMPLES}, and the changes that still stand. {found}"
+    chart = charts.dots(table, "kind", "change a decade, per byte", hue="reader")
+    return addition(parts) + page.figure(chart, caption, _tidy(table), name="what-a-model-adds")
+
+
+def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
+    if labels.empty:
+        return page.say("No passage of this study's held-out books has been labelled.")
+    again, losses = novels.agreement(labels, "again"), labels[labels.posture != novels.NO_LOSS]
+    trends = novels.trends(labels, list(shares.kind.unique()))
+    moved = (
+        f"{row.kind}, by {interval(_percent(row), 1)} points a decade" for _, row in trends[trends.finding].iterrows()
+    )
+    caption = (
+        f"Of {len(labels)} passages from {labels.author.nunique()} held-out authors, {len(losses)} are about a loss,"
+        f" and {losses.posture.isin(shares.kind).sum()} of those take a posture. Bands are 95% intervals over authors."
+        f" Clear changes: {listed(moved)}. The labels are model-labelled. On {again.n:.0f} passages labelled twice, the"
+        f" two readings agree on {again.same:.0%} (Cohen's κ {again.kappa:.2f})."
+    )
+    chart = charts.over_windows(shares, "share of passages of loss", x="year", by="kind", at=0)
+    return page.figure(chart, caption, shares, name="postures-in-the-novels")
+
+
+def questions(found: pd.DataFrame) -> Block:
+    own = found[found.reader == TWINS]
+    clear = (f"“{row.question}”, {interval(row, 4)}" for row in own[own.finding].itertuples())
+    caption = (
+        f"Left of the line, the first answer loses ground. Bars are {SAMPLES}. Of the twins' {len(own)} changes, those"
+        f" that stand after correction: {listed(clear)}."
+    )
+    chart = charts.dots(found, "question", "change a decade, per byte", hue="reader")
+    return page.figure(chart, caption, _tidy(found), name="other-questions")
+
+
+def _clear(rows: pd.DataFrame, digits: int = 4) -> str:
+    return listed(f"{row.kind} {interval(row, digits)}" for row in rows[rows.finding].itertuples())
+
+
+def _percent(row: pd.Series) -> pd.Series:
+    return 100 * row[["estimate", "low", "high"]]
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    return table.drop(columns=table.filter(like="share_").columns)

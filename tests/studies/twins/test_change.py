@@ -1,0 +1,69 @@
+"""The twins' analyses and sentences, on scores whose history is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from helpers.stats.units import numbered
+from helpers.stimuli.probes import read_probes
+from helpers.studies.twins import change, controls, novels, show
+
+YEARS = {"1770-1839": 1810, "1840-1879": 1860, "1884-1896": 1890, "1901-1913": 1910, "1918-1930": 1920}
+
+
+def history(levels, noise=0.001, n_twins=3):
+    """Scores in which providence stands at each level in turn."""
+    bank, rng = read_probes("data/probes/bank.csv").query("pair in ['1', '2', '3', '4']"), np.random.default_rng(0)
+    twins = pd.DataFrame({"window": list(YEARS), "year": list(YEARS.values()), "level": levels})
+    twins = twins.loc[twins.index.repeat(n_twins)].assign(model=range(5 * n_twins))
+    rows = twins.merge(bank, how="cross").assign(origin="computed", n_bytes=60)
+    quirks = rng.normal(size=len(rows))[numbered(rows.ending)] + rng.normal(0, noise, len(rows))
+    return rows.assign(logprob_per_byte=rows.level * (rows.kind == "providence") + quirks)
+
+
+def verdict(scores):
+    return show.verdict(change.changes({"twins": scores}), scores).html
+
+
+def test_steady_drift_is_measured_by_the_decade_whatever_the_windows_widths():
+    scores = history([-0.001 * year for year in YEARS.values()])
+    found = change.changes({"twins": scores}).set_index(["change", "kind"]).estimate
+    assert found["a decade"][["providence", "duty", change.CLOSURE]].tolist() == pytest.approx(
+        [-0.01, 0.002, -0.005], abs=1e-4
+    )
+    when = change.timing(scores, "providence")
+    assert when["half_by"] == pytest.approx(1865, abs=1) and when["low"] < 1 / 11 < when["high"] < 0.12
+
+
+def test_the_verdict_tells_no_change_an_early_one_and_a_break_apart():
+    assert "No kind of ending clearly" in verdict(history([0] * 5))
+    assert "by about 1835, and the step across the Great War holds 0%" in verdict(history([1, 0, 0, 0, 0])).replace(
+        "−", ""
+    )
+    assert "by about 1915, and the step across the Great War holds 100%" in verdict(history([1, 1, 1, 1, 0]))
+    assert "one twin to a window" in verdict(history([1, 0, 0, 0, 0], n_twins=1))
+
+
+def test_the_opening_figure_gives_a_sentences_odds():
+    curves = change.curves({"twins": history([np.log(32) / 60, 0, 0, 0, 0], noise=1e-6)})
+    odds = show.odds(curves, novels.shares(pd.DataFrame(columns=["posture", "window"]), ["providence"]))
+    assert odds[odds.kind == "providence"].estimate.tolist() == pytest.approx([16, 0.5, 0.5, 0.5, 0.5], rel=1e-3)
+
+
+def test_what_word_counts_predict_is_taken_out_and_the_rest_is_left():
+    counted, own = history([0.4, 0.3, 0.2, 0.1, 0], noise=0.1), history([0.05, 0, 0, 0, 0], noise=0)
+    scores = own.assign(logprob_per_byte=own.logprob_per_byte + 0.3 * counted.logprob_per_byte)
+    left = change.beyond_counts(scores, counted)
+    assert left.slope[0] == pytest.approx(0.3) and np.allclose(left.logprob_per_byte, own.logprob_per_byte)
+
+
+def test_random_groups_lose_a_real_change():
+    found = controls.random_groups(history([0.004, 0.003, 0.002, 0.001, 0], noise=0.01), n=40)
+    assert found.n[0] == 240 and found.low[0] <= 0.05
+
+
+def test_one_authors_passages_count_for_less_than_as_many_authors():
+    labels = pd.DataFrame({"posture": ["duty"] * 10 + ["none"] * 30 + ["no loss"] * 5, "window": "w", "year": 1900.0})
+    spread, bunched = (novels.shares(labels.assign(author=labels.index // n), ["duty"]).iloc[0] for n in (1, 10))
+    assert spread.estimate == bunched.estimate == 0.25
+    assert (spread.low, spread.high) == pytest.approx((0.142, 0.402), abs=0.003) and bunched.high > 0.6
