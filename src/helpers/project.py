@@ -26,9 +26,14 @@ def own_book() -> Path:
     return root()
 
 
+def expanded(path: str | Path) -> Path:
+    """With `~` for a home folder. pathlib would raise on a name such as Excel's `~$probes.xlsx`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def locate(path: str | Path) -> Path:
     """A path as typed if it exists, otherwise from the book's root, so that notebooks run from any folder."""
-    typed = Path(path).expanduser()
+    typed = expanded(path)
     return root() / typed if not typed.exists() and (root() / typed).exists() else typed
 
 

@@ -14,6 +14,7 @@ from helpers.cli import unmarked
 from helpers.cli.main import run
 from helpers.files.outputs import MARK
 from helpers.files.writing import write_json
+from helpers.results.arrays import save_arrays
 
 
 @pytest.fixture
@@ -83,3 +84,12 @@ def test_an_export_is_known_by_its_own_files(tmp_path):
     assert not unmarked.export(tmp_path)
     write_json(tmp_path / "about.json", {"version": 1, "arms": {}, "judges": {}})
     assert {file.name for file in unmarked.export(tmp_path)} == {"rows.jsonl", "about.json"}
+
+
+def test_a_probe_within_a_stored_result_is_no_commands_output(tmp_path):
+    save_arrays(
+        file := tmp_path / "probe.safetensors", "emotion probe", {"centre": torch.ones(2).numpy()}, {"layer": 1}
+    )
+    assert unmarked.probe(file)
+    write_json(tmp_path / "provenance.json", {})
+    assert not unmarked.probe(file)

@@ -94,3 +94,10 @@ def test_a_later_releases_output_is_left_alone():
     mark.write_text(json.dumps(json.loads(mark.read_text()) | {"version": 2}))
     with pytest.raises(UserError, match="later release"):
         fill({"a": "2"})
+
+
+def test_a_folder_with_only_a_file_managers_litter_is_empty():
+    Path("out").mkdir()
+    Path("out/.DS_Store").write_text("icons")
+    fill({"a": "one"})
+    assert contents() == {".DS_Store": "icons", "a": "one"}

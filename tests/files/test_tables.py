@@ -13,6 +13,7 @@ import yaml
 from helpers.errors import UserError
 from helpers.files import sheets
 from helpers.files.records import stream
+from helpers.files.spreadsheets import write_csv
 from helpers.files.tables import read_table, where
 from helpers.stimuli.emotions import read_carriers, read_stories, read_texts
 from helpers.stimuli.probes import read_probes
@@ -72,6 +73,7 @@ HEAD = b"item,opening,kind,ending\n"
         ("p.csv", HEAD + b"a,It was,k,caf\xe9\n", "row 2: not UTF-8"),
         ("p.csv", HEAD + b"a,It was,k,x\n\na,It was,K,x\n", "row 4: this item already has this ending"),
         ("p.csv", HEAD + b"a,It was,k,x\na,It is,l,y\n", "row 3: this item already has a different opening"),
+        ("p.csv", HEAD + b"a,It was,k,#NAME?\n", "row 2: the ending is a spreadsheet's error"),
         ("p.csv", HEAD + b"a,It was,k, \n", "row 2: the ending is empty"),
         ("p.csv", HEAD + b"a,It was,k,dark, and cold\n", "row 2: more cells than columns"),
         ("p.csv", HEAD + b'a,It was,k,"dark\na,It was,l,cold\n', "row 2: a quotation mark"),
@@ -282,3 +284,33 @@ def test_stories_have_one_spelling_of_a_topic_and_remember_their_rows(tmp_path):
     assert list(stories.topic) == ["sea", "sea"]
     for texts in ([*stories.text], read_texts(tmp_path / "s.csv")):
         assert where(texts[1], "Text 2") == f"{tmp_path / 's.csv'}, row 4"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        'text\n"Dark, and cold"\nWet; and late\n',
+        'text\r\nDark, and cold\r\n"Wet; and late"\r\n',
+        'story,text\nEmma,"Dark, and cold"\nEmma,Wet; and late\n',
+    ],
+)
+def test_texts_in_a_lone_column_or_beside_their_storys_title(tmp_path, saved):
+    (tmp_path / "t.csv").write_bytes(saved.encode())
+    assert read_texts(tmp_path / "t.csv") == ["Dark, and cold", "Wet; and late"]
+
+
+def test_excels_lock_file_gets_a_message():
+    with pytest.raises(UserError, match="no such file"):
+        read_probes("~$probes.xlsx")
+
+
+def test_a_carriage_return_in_a_cell_does_not_end_its_row(tmp_path):
+    write_csv(pd.DataFrame({"word": ["a\rb", "c"], "rank": [1, 2]}), tmp_path / "t.csv")
+    assert pd.read_csv(tmp_path / "t.csv").to_numpy().tolist() == [["a\rb", 1], ["c", 2]]
+
+
+def test_a_second_sheet_of_probes_is_named_when_it_is_passed_over(tmp_path, capsys):
+    book = book_of(ROWS[0])
+    book.copy_worksheet(book.active).title = "more"
+    book.save(tmp_path / "p.xlsx")
+    assert len(read_probes(tmp_path / "p.xlsx")) == 1 and "and not 'more'" in capsys.readouterr().err

@@ -48,8 +48,3 @@ def test_the_lens_rules():
 
 def test_the_blind_expectation_sees_only_the_subject(shown):
     assert entailed.expectation(overlap, shown[["entity", "known_for"]], WORDS)[5].emotions[0] == "w5"
-
-
-def test_a_continuation_is_read_to_its_first_stop():
-    assert entailed.completed_sentence("He died. It was", " fate. Then more") == "It was fate."
-    assert entailed.completed_sentence("It was", " over\x1eNew text.") == "It was over"

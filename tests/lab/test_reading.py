@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import plain
@@ -56,6 +58,7 @@ def test_a_name_that_carries_a_feeling_is_found_and_no_other(checkpoint, fitting
     assert p["sad", "Ely"] == p["(expected)", "Ely"] == 1 / 3 and (p["sad"].drop("Ely") > 0.6).all()
     assert list(p["(expected)"].index) == ["Ely", "Rye"]
     assert "left out: glum" in repr(found) and "no single name can" in found._repr_html_()
+    assert "raises most" in ec.read_emotions(TOWNS[["name", "text"]], str(checkpoint()), **fitting)._repr_html_()
 
 
 def test_the_command_writes_both_tables_and_keeps_to_its_own_probe_and_files(checkpoint, fitting, capsys):
@@ -69,6 +72,11 @@ def test_the_command_writes_both_tables_and_keeps_to_its_own_probe_and_files(che
     assert names.p.between(0, 1).all() and (names.name == "(all)").sum() == 2
     assert run([*read, str(checkpoint(seed=1)), "--out", "z.csv"]) and "another model" in capsys.readouterr().err
     assert run([*read, str(checkpoint()), "--out", "neutral.csv"]) and len(pd.read_csv("neutral.csv")) == 4
+    assert run([*read, str(checkpoint()), "--out", "z.xlsx"]) and "end in .csv" in capsys.readouterr().err
+    TOWNS[["text"]].to_csv("towns.csv", index=False)
+    assert run([*read, str(checkpoint()), "--out", "z.csv"]) == 0 and not Path("z-names.csv").exists()
+    Path("z-names.csv").write_text("mine")
+    assert run([*read, str(checkpoint()), "--out", "z.csv"]) == 0 and Path("z-names.csv").read_text() == "mine"
 
 
 def test_a_short_story_is_named_with_its_file(checkpoint, fitting):

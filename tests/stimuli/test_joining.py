@@ -24,6 +24,8 @@ from helpers.stimuli.joining import clean_ending, clean_opening, joint
         "a well-|known man",
         "She waited—|and he came",
         "She waited —| and he came",
+        '"I only thought—"| she began',
+        'He said one word—"|Sit."',
         "it cost £|5",
         "a man (|or boy)",
         "c'est l'|homme",

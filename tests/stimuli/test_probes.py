@@ -141,3 +141,29 @@ def test_the_books_own_kinds_are_found_in_any_case():
 def test_only_an_ending_that_takes_no_space_adds_to_a_scores_key():
     assert list(wording(read_probes(CROSSED))) == [*KEY, "opening", "ending"]
     assert list(wording(read_probes(CROSSED.head(2).assign(ending=["fair", ", alas"]))).joint) == [" ", ""]
+
+
+@pytest.mark.parametrize("column", ["id", "Pair ID"])
+def test_whole_sentences_are_paired_by_their_ids_and_not_their_order(column):
+    rows = [
+        (7, "good", "He is."),
+        (8, "good", "We are."),
+        (9, "good", "I am."),
+        (9, "bad", "I is."),
+        (7, "bad", "He am."),
+    ]
+    probes = read_probes(pd.DataFrame(rows, columns=[column, "kind", "sentence"]))
+    assert list(probes["item"]) == ["7", "8", "9", "9", "7"]
+
+
+def test_the_labels_that_the_pilots_measure_needs_are_found_in_any_case():
+    kinds = ["Providence", "DUTY", "Therapeutic"]
+    table = pd.DataFrame({"opening": "It was", "kind": kinds, "ending": list("abc"), "situation": "Betrayal"})
+    probes = read_probes(table.assign(read_blind_as=kinds))
+    assert list(probes.kind) == list(probes.read_blind_as) == ["providence", "duty", "therapeutic"]
+    assert set(probes.situation) == {"betrayal"}
+
+
+def test_openings_of_families_that_each_count_their_items_from_one():
+    table = pd.DataFrame({"family": ["war", "sea", "sea"], "item": [1, 1, 2], "opening": ["A", "B", "C"]})
+    assert list(read_openings(table)["item"]) == ["war-1", "sea-1", "2"]

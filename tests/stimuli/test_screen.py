@@ -36,12 +36,19 @@ def book(tmp_path, monkeypatch):
         b"turnip \nold leek\t\n",
         b"\xef\xbb\xbfturnip\r\n \r\n # a (note\r\nold leek",
         "(?i)turnip\nold leek".encode("utf-16"),
+        "turnip  # a root\n\ufeffold\u00a0 leek\u200b\n".encode(),
     ],
 )
 def test_patterns_read_as_they_are_really_saved(book, saved):
     Path("data/screen.txt").write_bytes(saved)
     texts = pd.Series(["A TURNIP.", "_turnip_", "an old\nleek", "turnips", "a rose", ""])
     assert offends(texts).tolist() == [True, True, True, False, False, False]
+
+
+def test_a_word_is_caught_however_it_is_typed_and_in_any_script(book):
+    Path("data/screen.txt").write_text("cafe\u0301\nma’am\n大根\nturnip\n", encoding="utf-8")
+    texts = pd.Series(["a café", "a cafe\u0301", "ma'am", "ma’am", "これは大根です", "tur\u00adnip", "cafés"])
+    assert offends(texts).tolist() == [True] * 6 + [False]
 
 
 @pytest.mark.parametrize("line", ["leek(", "*leek", "a)(?:b", "leek|"])

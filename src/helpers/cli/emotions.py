@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from helpers.cli import reading, unmarked
-from helpers.cli.options import add_model, chosen_model, claim_out, command, positive
+from helpers.cli.options import add_model, add_study, chosen_model, claim_out, command, positive
 from helpers.config.profiles import Profile, Training, layer_at
 from helpers.files.writing import PARTIAL
-from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, read_stories, read_texts
+from helpers.stimuli.emotions import DOCUMENTS, NEUTRAL, STORIES, read_stories, read_texts
 
 
 def register(commands: Any) -> None:
@@ -34,9 +34,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 
     parser = command(group, "export", export)
-    parser.add_argument("--profile", default="laptop", metavar="NAME")
-    for name, default in {"stories": STORIES, "neutral": NEUTRAL, "carriers": CARRIERS, "documents": DOCUMENTS}.items():
-        parser.add_argument(f"--{name}", default=default, metavar="FILE")
+    add_study(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="FOLDER")
 
 

@@ -5,12 +5,12 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from helpers.cli.options import command
+from helpers.cli.options import add_study, command
 from helpers.config.profiles import read_profile
 from helpers.errors import UserError, unknown
 from helpers.files.outputs import claim
 from helpers.project import results_folder
-from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES, read_carriers, read_stories, read_texts
+from helpers.stimuli.emotions import read_carriers, read_stories, read_texts
 
 
 def register(commands: Any) -> None:
@@ -18,11 +18,9 @@ def register(commands: Any) -> None:
     group = group.add_subparsers(required=True, metavar="COMMAND")
 
     parser = command(group, "export", export)
-    parser.add_argument("--profile", default="laptop", metavar="NAME")
+    add_study(parser)
     parser.add_argument("--judge", type=int, choices=(1, 2), default=1, help="its place in the profile; default: 1")
     parser.add_argument("--tasks", default="", metavar="NAMES", help="set apart by commas; default: all of the judge's")
-    for name, default in {"stories": STORIES, "neutral": NEUTRAL, "carriers": CARRIERS, "documents": DOCUMENTS}.items():
-        parser.add_argument(f"--{name}", default=default, metavar="FILE")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     parser = command(group, "import", import_)

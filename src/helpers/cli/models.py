@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from helpers.cli import unmarked
-from helpers.cli.options import add_model, chosen_model, chosen_spec, claim_out, command
+from helpers.cli.options import add_model, check_csv, chosen_model, chosen_spec, claim_out, command
 from helpers.errors import UserError
 from helpers.files.spreadsheets import csv_text
 from helpers.lab.counts import count_scores, is_counts
@@ -30,8 +30,7 @@ def score(options: Namespace) -> None:
     if not options.out:
         print(csv_text(_scores(options, probes)), end="")
         return
-    if options.out.suffix.lower() != ".csv":
-        raise UserError(f"Scores are written as CSV, so --out should end in .csv, unlike {options.out}.")
+    check_csv(options.out)
     out = claim_out(options, "score", unmarked.scores, options.probes)
     text = csv_text(_scores(options, probes))
     with out.writing() as scratch:

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from helpers.config.profiles import Dtype
+from helpers.errors import UserError
 from helpers.files.outputs import Output, Recogniser, claim
+from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 if TYPE_CHECKING:
@@ -36,6 +38,12 @@ def add_model(parser: ArgumentParser, positional: bool = False) -> None:
     )
 
 
+def add_study(parser: ArgumentParser) -> None:
+    parser.add_argument("--profile", default="laptop", metavar="NAME")
+    for name, default in {"stories": STORIES, "neutral": NEUTRAL, "carriers": CARRIERS, "documents": DOCUMENTS}.items():
+        parser.add_argument(f"--{name}", default=default, metavar="FILE")
+
+
 def chosen_spec(options: Namespace) -> ModelSpec:
     fields = ["tokenizer", "revision", "dtype", "four_bit", "allow_remote_code"]
     spec = model_spec(options.model).changed(**{field: getattr(options, field) for field in fields})
@@ -55,6 +63,11 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def check_csv(out: Path) -> None:
+    if out.suffix.lower() != ".csv":
+        raise UserError(f"The table is written as CSV, so --out should end in .csv, unlike {out}.")
 
 
 def claim_out(options: Namespace, name: str, unmarked: Recogniser, *inputs: str | Path, folder: bool = False) -> Output:

@@ -1,12 +1,14 @@
 """`emotions read` and `lens read`."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from helpers.cli.options import add_model, chosen_spec, command
+from helpers.cli.options import add_model, check_csv, chosen_spec, command
+from helpers.errors import UserError
 from helpers.files.outputs import claim
 from helpers.files.spreadsheets import write_csv
 from helpers.stimuli.emotions import NEUTRAL, STORIES
@@ -42,8 +44,10 @@ def emotions(options: Namespace) -> None:
 
     inputs = [options.texts, options.probe, options.against, options.stories, options.neutral]
     has_names = len(exchanged(read_any_texts(options.texts)))
+    check_csv(options.out)
     out = claim(options.out, "emotions read", inputs)
-    names = claim(out.path.with_name(f"{out.path.stem}-names.csv"), "emotions read", inputs) if has_names else None
+    beside = out.path.with_name(f"{out.path.stem}-names.csv")
+    names = claim(beside, "emotions read", inputs) if has_names else None
     chosen = {name: getattr(options, name) for name in ("probe", "against", "stories", "neutral", "profile")}
     found = read_emotions(options.texts, chosen_spec(options), **chosen)
     with out.writing() as scratch:
@@ -54,6 +58,9 @@ def emotions(options: Namespace) -> None:
         with names.writing() as scratch:
             write_csv(pd.concat([found.names.astype({"n_names": "Int64"}), together]), scratch)
         print(names.path)
+    else:
+        with suppress(UserError):  # an earlier run's tests would pass for this one's, but anybody else's file stays
+            claim(beside, "emotions read", inputs).remove()
 
 
 def lens(options: Namespace) -> None:

@@ -43,8 +43,9 @@ def export(folder: Path) -> list[Path]:
 
 
 def _about(path: Path, kind: str) -> dict[str, Any] | None:
+    """Nothing, for a file that is part of a stored or recorded result."""
     try:
-        return about_if_unchanged(path, kind)
+        return None if path.with_name(MANIFEST).exists() else about_if_unchanged(path, kind)
     except UserError:
         return None
 

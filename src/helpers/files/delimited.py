@@ -18,15 +18,19 @@ csv.field_size_limit(sheets.MAX_BYTES)
 
 
 def delimited(path: Path, wanted: Wanted) -> list[Sheet]:
-    """The file under the delimiter that gives it the widest header, if any gives it one."""
+    """The file under the delimiter that gives it the widest header, if any gives it one.
+
+    A lone column shows no delimiter, and where that is a semicolon a spreadsheet leaves commas unquoted.
+    """
     text, found = read_text(path, sheets.MAX_BYTES), []
     top = text[: 2**20]
     for delimiter in ",;\t|" if ".csv" in path.name.lower() else "\t,;|":
         # Leniently at first: under the wrong delimiter, good quoting looks bad.
         if header := wanted.header(enumerate(_reader(top, delimiter), 1)):
             records = partial(_records, path, text, delimiter, wanted, *header)
-            found.append(Sheet(str(path), header[1], records))
-    return sorted(found, key=lambda sheet: -len(sheet.columns))[:1]
+            cut = len(header[1]) == 1 and any(len(cells) > 1 for cells in _reader(top, delimiter))
+            found.append((-len(header[1]), cut, Sheet(str(path), header[1], records)))
+    return [min(found, key=lambda each: each[:2])[2]] if found else []
 
 
 def _reader(text: str, delimiter: str, strict: bool = False, quotes_are_text: bool = False) -> Iterator[list[str]]:

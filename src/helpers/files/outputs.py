@@ -14,10 +14,12 @@ from pydantic import BaseModel, ValidationError
 from helpers.errors import UserError
 from helpers.files.digests import file_digest
 from helpers.files.writing import PARTIAL, flush, write_json
-from helpers.project import locate
+from helpers.project import expanded, locate
 
 VERSION = 1
 MARK = ".empty-chair-output"
+# What a file manager, git or Jupyter leaves in a folder that its owner thinks of as empty.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore", ".ipynb_checkpoints"}
 
 # Given an output that has no mark: those of its files that the command can tell for its own.
 Recogniser = Callable[[Path], Iterable[Path]]
@@ -51,6 +53,12 @@ class Output:
                 scratch.mkdir()
             yield scratch
             self._install(scratch if self.folder else scratch.parent)
+
+    def remove(self) -> None:
+        """Delete the command's earlier files."""
+        if own := self.own_files():
+            for file in [*(self._home / name for name in own), self._mark]:
+                file.unlink(missing_ok=True)
 
     def own_files(self) -> dict[str, str]:
         """The digests of the command's earlier files, by name. Anything that stands in its way is refused."""
@@ -89,7 +97,7 @@ class Output:
 
     def _is_empty(self) -> bool:
         if self.folder:
-            return all(each.name.startswith(PARTIAL) for each in self.path.iterdir())
+            return all(each.name.startswith(PARTIAL) or each.name in LITTER for each in self.path.iterdir())
         return self.path.stat().st_size == 0
 
     def _read_mark(self) -> Mark | None:
@@ -137,7 +145,7 @@ def claim(
     unmarked: Recogniser | None = None,
 ) -> Output:
     """Refuse, before any long work, an output that would destroy something. Write through `Output.writing`."""
-    output = Output(Path(path).expanduser().resolve(), command, folder, unmarked)
+    output = Output(expanded(path).resolve(), command, folder, unmarked)
     read = {locate(each).resolve() for each in inputs if each and locate(each).exists()}
     if output.path in read or read & {output.path / name for name in output.own_files()}:
         raise UserError(f"Writing to {path} would overwrite the input that is there.")

@@ -33,12 +33,17 @@ class Wanted(NamedTuple):
     layouts: Sequence[Sequence[str]]
     aliases: Mapping[str, str]
 
-    def name(self, header: Any) -> str:
-        return self.aliases.get(header_name(header), header_name(header))
+    def names(self, headers: Iterable[Any]) -> list[str]:
+        """Another name stands for one of ours only if no column has that, so a `story` may sit beside a `text`."""
+        names = list(map(header_name, headers))
+        for other, ours in self.aliases.items():
+            if ours not in names:
+                names = [ours if name == other else name for name in names]
+        return names
 
     def header(self, rows: Iterable[Row]) -> tuple[int, list[str]] | None:
         """The number of the row that names the columns, and their names."""
-        top = [(number, [self.name(cell) for cell in cells]) for number, cells in islice(rows, TITLE_ROWS)]
+        top = [(number, self.names(cells)) for number, cells in islice(rows, TITLE_ROWS)]
         for layout in self.layouts:
             # A title may be a column's name, as in "Text". The header has more cells.
             if found := [row for row in top if set(layout) <= set(row[1])]:
@@ -58,7 +63,7 @@ def under_header(where: str, columns: Sequence[str], rows: Iterable[Row], wanted
         raise UserError(f"{where}: two columns have the same name, {twice!r}.")
     for number, cells in rows:
         record = {name: cells[index] for name, index in named.items() if index < len(cells)}
-        if not all(wanted.name(cell) == name for name, cell in record.items()):
+        if not all(name in (said := header_name(cell), wanted.aliases.get(said)) for name, cell in record.items()):
             yield number, record
 
 

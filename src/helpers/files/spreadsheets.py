@@ -17,7 +17,9 @@ def csv_text(table: pd.DataFrame) -> str:
         return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_MARKS) else cell
 
     safe = table.astype(object).map(inert).rename(columns=inert)
-    return str(safe.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_MINIMAL))
+    text = str(safe.to_csv(index=False, lineterminator="\n"))
+    # Before Python 3.11.9, a carriage return earns a cell no quotes, and so ends its row.
+    return str(safe.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)) if "\r" in text else text
 
 
 def reread_csv(path: Path) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """Read a table of text from a file in any of our formats, or from a DataFrame, without changing a word."""
 
+import sys
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,6 +19,9 @@ from helpers.project import locate
 
 Source: TypeAlias = str | Path | pd.DataFrame
 
+# What a spreadsheet saves in place of text that it took for a formula, such as "- and so she left".
+FORMULA_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#ERROR!", "#DIV/0!", "#NUM!", "#SPILL!"}
+
 
 class Placed(str):
     """Text that remembers its file and row, for a fault that only a model's tokenizer can find."""
@@ -34,7 +37,7 @@ def read_table(
     Headers are matched without regard to case or spaces; `aliases` maps other headers to ours. Those columns of
     `labels` that the table has are put in one spelling.
     """
-    table = as_table(find_sheets(source, [required], aliases)[0], required)
+    table = as_table(first_of(find_sheets(source, [required], aliases)), required)
     refuse_empty(table.attrs["where"], table, required)
     return table.assign(**{column: one_spelling(table[column]) for column in labels if column in table})
 
@@ -73,6 +76,13 @@ def find_sheets(
     return found
 
 
+def first_of(alike: Sequence[Sheet]) -> Sheet:
+    """Of sheets that would all do, the first. The others may be drafts or more rows, so the user is told."""
+    if others := ", ".join(repr(sheet.name) for sheet in alike[1:]):
+        print(f"Reading only {alike[0].where}, and not {others}. To read them too, make them one.", file=sys.stderr)
+    return alike[0]
+
+
 def as_table(sheet: Sheet, required: Collection[str]) -> pd.DataFrame:
     """A sheet's rows as text. A list or a nested structure is refused in a required column."""
     rows, size = {}, 0
@@ -80,6 +90,11 @@ def as_table(sheet: Sheet, required: Collection[str]) -> pd.DataFrame:
         cells = {}
         for column, value in record.items():
             if isinstance(value, str):
+                if value in FORMULA_ERRORS and column in required:
+                    raise UserError(
+                        f"{sheet.where}, row {number}: the {column} is a spreadsheet's error, {value}. "
+                        "Type it again after an apostrophe."
+                    )
                 cells[column] = value.replace("\r\n", "\n")
             elif not isinstance(value, dict | list | tuple | np.ndarray):
                 cells[column] = as_text(value)
@@ -151,12 +166,13 @@ def refuse_empty(source: object, table: pd.DataFrame, columns: Sequence[str]) ->
 
 
 def _keyed(source: str, rows: list[Record], wanted: Wanted) -> list[Sheet]:
-    name, renamed = cache(wanted.name), list[Record]()
+    keys, renamed = list({key: None for _, record in rows for key in record}), list[Record]()
+    names = dict(zip(keys, wanted.names(keys), strict=True))
     for number, record in rows:
-        renamed.append((number, cells := {name(key): value for key, value in record.items()}))
+        renamed.append((number, cells := {names[key]: value for key, value in record.items()}))
         if len(cells) < len(record):
             raise UserError(f"{source}, row {number}: two columns have the same name.")
-    sheet = Sheet(source, list({column: None for _, record in renamed for column in record}), lambda _: renamed)
+    sheet = Sheet(source, list(dict.fromkeys(names.values())), lambda _: renamed)
     if not rows:
         raise UserError(f"{source}: no rows. It needs the columns {', '.join(wanted.layouts[0])}.")
     if not any(map(sheet.has, wanted.layouts)):

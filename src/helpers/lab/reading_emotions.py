@@ -54,6 +54,10 @@ class EmotionReading:
         if len(self.overall):
             expected = self.names[self.names.emotion == EXPECTED].drop(columns="emotion")
             block += page.table(expected, "Each name's shift toward its expected emotions.", digits=3, name="names")
+        elif len(self.names):
+            largest = self.names.loc[self.names.groupby(["id", "channel"], sort=False)["shift"].idxmax()]
+            about = "The emotion that each name raises most. It is picked from many, so go by the corrected p."
+            block += page.table(largest.head(2 * SHOWN), about, digits=3, name="names")
         return (block + page.say_each(self.notes[1:]) if self.notes[1:] else block).html
 
 

@@ -70,7 +70,7 @@ def _nodes(chapter: Chapter) -> Iterator[ast.AST]:
 
 def _file(name: str) -> str | None:
     """The digest of the file or twins' study that a string names, from the book's root or the notebooks' folder."""
-    if len(name.encode()) > 255 or name.startswith("~") != name.startswith("~/") or "\0" in name:
+    if len(name.encode()) > 255 or "\0" in name:
         return None
     if name and is_study(locate(name)):
         return _contents(locate(name))

@@ -74,7 +74,7 @@ def sweep(
 def _check_nothing_is_lost(runs: list[dict[str, str]], out: Path) -> None:
     failed = [f"{run['model']} on {run['probes']}: {run['error']}" for run in runs if run["error"]]
     if failed and (out / "scores.csv").is_file():
-        earlier = reread_csv(out / "scores.csv").reindex(columns=["model", "probes"])
+        earlier = pd.read_csv(out / "scores.csv", dtype=str, keep_default_na=False)[["model", "probes"]]
         if set(earlier.itertuples(index=False)) - {(run["model"], run["probes"]) for run in runs if not run["error"]}:
             head = f"{len(failed)} of {len(runs)} runs failed, so the earlier sweep in {out} is left as it was:"
             raise UserError("\n- ".join([head, *failed]))

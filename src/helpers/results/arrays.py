@@ -47,7 +47,7 @@ def _header(path: Path, kind: str) -> tuple[list[str], dict[str, Any]]:
     try:
         with safe_open(path, "numpy") as file:
             names, about = list(file.keys()), json.loads((file.metadata() or {}).get("empty_chair", "{}"))
-    except (SafetensorError, FileNotFoundError) as error:
+    except (SafetensorError, OSError) as error:
         raise UserError(f"{path}: cannot read this {kind} ({error}).") from None
     if about.pop("format", None) != kind:
         raise UserError(f"{path} is not a saved {kind}.")

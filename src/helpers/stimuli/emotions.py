@@ -1,13 +1,14 @@
 """Stories, carriers and documents for the emotion study."""
 
 import random
+import re
 
 import pandas as pd
 
 from helpers.files.labels import folded, one_spelling, yes_or_no
 from helpers.files.tables import Source, placed, read_table, refuse
 from helpers.project import locate
-from helpers.stimuli.joining import clean
+from helpers.stimuli.joining import clean, mention
 
 STORIES, NEUTRAL = "data/emotions/stories.jsonl", "data/emotions/neutral.jsonl"
 CARRIERS, DOCUMENTS = "data/emotions/carriers.csv", "data/emotions/documents.jsonl"
@@ -60,13 +61,17 @@ def read_carriers(source: Source) -> pd.DataFrame:
 
 
 def expected_words(cell: str) -> list[str]:
-    """The words in a cell of `expected_emotions`, which are set apart by semicolons or commas."""
-    return [word for part in cell.replace(",", ";").split(";") if (word := part.strip().lower())]
+    """The words in a cell of `expected_emotions`: set apart by any mark, or a list as pandas saves one."""
+    return re.findall(r"\w+(?:[ '’-]\w+)*", cell.lower())
 
 
 def count_mentions(carriers: pd.DataFrame, documents: list[str]) -> list[int]:
     """For each entity, the number of documents that name it."""
-    return [sum(entity in document for document in documents) for entity in carriers.entity]
+    counts = []
+    for entity in carriers.entity:
+        name, stem = mention(entity), re.split(r"[\s'’]", entity)[0]  # the stem is much quicker to look for
+        counts.append(sum(stem in document and bool(name.search(document)) for document in documents))
+    return counts
 
 
 def expected_emotions(carriers: pd.DataFrame) -> pd.DataFrame:

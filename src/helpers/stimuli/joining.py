@@ -10,6 +10,8 @@ QUOTE = "[\"'‘’“”«»‹›]"
 UNSPACED = (
     "[\u0e00-\u109f\u1780-\u17ff\u2e80-\u312f\u3190-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uff9f\U00020000-\U0003ffff]"
 )
+# A letter or digit that shows a word to go on. In those scripts, and before Korean's particles, none does.
+LETTER = rf"(?:(?!{UNSPACED}|[\uac00-\ud7af])[^\W_])"
 LEANS_BACK = re.compile(
     rf"""\n | {UNSPACED}
     | [,;:!?)\]}}%…”،؛؟।] | \.(?!\d)      # a stop, but not the point of .45
@@ -30,7 +32,18 @@ LEANS_ON = re.compile(
 
 def joint(opening: str, ending: str) -> str:
     """One space, or nothing where a writer would put none."""
-    return "" if not opening or LEANS_ON.search(opening, max(0, len(opening) - 4)) or LEANS_BACK.match(ending) else " "
+    broken_off = opening.endswith('—"') and opening.count('"') % 2 == 0  # the mark closes a speech
+    leans_on = not broken_off and LEANS_ON.search(opening, max(0, len(opening) - 4))
+    return "" if not opening or leans_on or LEANS_BACK.match(ending) else " "
+
+
+def whole_words(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    return re.compile(rf"(?<!{LETTER})(?:{pattern})(?!{LETTER})", flags)
+
+
+def mention(name: str, flags: int = 0) -> re.Pattern[str]:
+    """A name as whole words, however its spaces and apostrophes are typed."""
+    return whole_words(r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in name.split()), flags)
 
 
 def clean(text: str) -> str:

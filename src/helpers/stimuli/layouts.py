@@ -7,7 +7,7 @@ import pandas as pd
 from helpers.errors import UserError
 from helpers.files.labels import folded
 from helpers.files.sheets import Sheet, check_rows
-from helpers.files.tables import as_table, as_text, refuse, refuse_empty
+from helpers.files.tables import as_table, as_text, first_of, refuse, refuse_empty
 
 LONG = ["opening", "kind", "ending"]
 # Minimal pairs with a column for each sentence, as BLiMP and CrowS-Pairs publish them.
@@ -20,9 +20,8 @@ LABELS = ["family", "item", "kind", "situation", "diction", "pair", "religious"]
 def from_sheets(sheets: Sequence[Sheet]) -> pd.DataFrame:
     """The first sheet that is a whole design, or else a sheet of openings crossed with a sheet of endings."""
     for layout in ONE_SHEET:
-        for sheet in sheets:
-            if sheet.has(layout):
-                return as_table(sheet, layout)
+        if whole := [sheet for sheet in sheets if sheet.has(layout)]:
+            return as_table(first_of(whole), layout)
     endings = named(sheets, ["kind", "ending"], "ending")
     openings = named(sheets, ["opening"], "opening")
     if endings and openings:
@@ -67,6 +66,17 @@ def opening_names(openings: pd.Series) -> pd.Series:
     numbers = pd.Series(pd.factorize(openings)[0] + 1, openings.index)
     names = "opening-" + numbers.astype(str).str.zfill(len(str(numbers.max())))
     return names.where(openings != "", "sentences")
+
+
+def sentence_sets(sentences: pd.DataFrame) -> pd.Series | None:
+    """The ids that say which whole sentences belong together. Their order would not, after a sort or a lost row."""
+    for column in ("item_id", "pair_id", "pairid", "id"):
+        if column in sentences and "kind" in sentences:
+            ids = sentences[column].astype(object).map(as_text).astype(str).str.strip()
+            key = sentences.assign(item=ids).filter(["family", "item", "kind"])
+            if ids.ne("").all() and key.drop(columns="kind").duplicated().any() and not key.duplicated().any():
+                return ids
+    return None
 
 
 def one_of_each_kind(probes: pd.DataFrame, source: object) -> pd.Series:

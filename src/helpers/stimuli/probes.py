@@ -15,8 +15,8 @@ ITEM = ["family", "item"]
 KEY = [*ITEM, "kind"]
 SCORE_COLUMNS = ["model", *KEY, "n_tokens", "n_bytes", "logprob", "logprob_per_byte", "rank"]
 
-# The labels that analyses ask for by name. The pilot's kinds count only in a table that has most of them.
-OWN = {"item": [], "family": [], "situation": ["neutral"], "diction": ["period", "plain"]}
+# The labels that analyses ask for by name. The pilot's kinds count only in a table that has half of them.
+OWN = {"item": [], "family": [], "situation": ["neutral", "betrayal"], "diction": ["period", "plain"]}
 TRUTH = ["true", "false"]
 PILOT_KINDS = ["providence", "duty", "absurd", "therapeutic", "antiprogress", "softened"]
 
@@ -61,6 +61,8 @@ def read_openings(source: Source) -> pd.DataFrame:
     table = _with_items(_cleaned(table.drop(columns=["kind", "ending"], errors="ignore"), where), where)
     refuse_empty(where, table, ["opening"])
     table = table.drop_duplicates(["item", "opening"])
+    if "family" in table:  # each family may count its items from 1
+        table["item"] = table["item"].mask(table["item"].duplicated(keep=False), table.family + "-" + table["item"])
     refuse(where, table.duplicated("item"), "this item already has a different opening")
     return table.reset_index(drop=True)
 
@@ -136,7 +138,10 @@ def _cleaned(table: pd.DataFrame, source: object) -> pd.DataFrame:
 
 
 def _own(column: str, labels: pd.Series) -> list[str]:
-    if column == "kind" and len(set(PILOT_KINDS) & set(map(folded, labels.unique()))) > len(PILOT_KINDS) / 2:
+    if (
+        column in ("kind", "read_blind_as")
+        and len(set(PILOT_KINDS) & set(map(folded, labels.unique()))) >= len(PILOT_KINDS) / 2
+    ):
         return [*TRUTH, *PILOT_KINDS]
     return OWN.get(column, TRUTH)
 
@@ -147,4 +152,6 @@ def _with_items(table: pd.DataFrame, source: object) -> pd.DataFrame:
         return table
     if (table.opening != "").any():
         refuse_empty(source, table, ["opening"])
+    elif (pairs := layouts.sentence_sets(table)) is not None:
+        return table.assign(item=pairs)
     return table.assign(item=layouts.opening_names(table.opening))

@@ -4,12 +4,14 @@ import re
 from pathlib import Path
 
 import pandas as pd
-import webencodings
 
 from helpers.errors import UserError, unknown
 from helpers.files.digests import digest
+from helpers.files.sheets import MAX_BYTES
+from helpers.files.text import read_text
 from helpers.files.writing import atomic
 from helpers.project import PACKAGED, results_folder, root
+from helpers.stimuli.joining import clean, whole_words
 
 # Stands in a sample where the model ended one document and began another.
 BOUNDARY = "\x1e"
@@ -21,27 +23,26 @@ KNOWN_BY = 40
 
 
 def patterns() -> list[re.Pattern[str]]:
-    """The lines of `data/screen.txt`, each matching as a whole word in any case."""
+    """The lines of `data/screen.txt`, each matching as a whole word in any case. A # after a space is a comment."""
     path, found = root() / "data" / "screen.txt", []
     for number, line in enumerate(_lines(path), 1):
-        if not line or line.startswith("#"):
+        if not (bare := _plain(re.split(r"(?:^|\s)#", line)[0]).removeprefix("(?i)")):
             continue
-        bare = line.removeprefix("(?i)")
         try:
             if re.fullmatch(bare, ""):
                 raise UserError(f"{path}, line {number}: this pattern matches an empty text, and so every sample.")
-            found.append(re.compile(rf"(?<![^\W_])(?:{bare})(?![^\W_])", re.IGNORECASE))
+            found.append(whole_words(bare, re.IGNORECASE))
         except re.error as error:
             raise UserError(f"{path}, line {number}: not a regular expression ({error.msg}).") from None
     return found
 
 
 def offends(texts: pd.Series) -> pd.Series:
-    """Whether each text matches a pattern, however it is spaced. A list of words misses what is vile in polite ones."""
+    """Whether each text matches a pattern, however it is typed. A list of words misses what is vile in polite ones."""
     matchers = patterns()
 
     def matches(text: str) -> bool:
-        return any(each.search(form) for form in {text, " ".join(text.split())} for each in matchers)
+        return any(each.search(form) for form in {text, _plain(text)} for each in matchers)
 
     return texts.isin([text for text in texts.dropna().unique() if matches(text)])
 
@@ -87,6 +88,11 @@ def withheld_file() -> Path:
     return (results_folder() if root() == PACKAGED else root() / "data") / "withheld.txt"
 
 
+def _plain(text: str) -> str:
+    """With single spaces, straight apostrophes, and nothing unseen."""
+    return " ".join(clean(text).replace("\u200b", "").replace("’", "'").split())
+
+
 def _chosen(samples: pd.DataFrame, withhold: str) -> pd.Series:
     chosen = pd.Series(False, samples.index)
     for name in filter(None, map(str.strip, withhold.split(","))):
@@ -115,10 +121,6 @@ def _remember(names: dict[str, str]) -> None:
 
 
 def _lines(path: Path) -> list[str]:
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
-    except FileNotFoundError:
-        raise UserError(f"{path} is missing, and nothing that a model wrote is shown without it.") from None
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8. Save it as UTF-8.") from None
-    return [line.strip() for line in text.splitlines()]
+    if not path.is_file():
+        raise UserError(f"{path} is missing, and nothing that a model wrote is shown without it.")
+    return list(map(clean, read_text(path, MAX_BYTES).splitlines()))

@@ -2,36 +2,40 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
 
 from helpers.errors import UserError
-from helpers.files.tables import placed, read_table, refuse, where
-from helpers.stimuli.joining import clean
+from helpers.files.labels import folded
+from helpers.files.tables import Source, placed, read_table, refuse, refuse_empty, where
+from helpers.stimuli.joining import clean, mention
+from helpers.stimuli.screen import BOUNDARY
 
-Texts: TypeAlias = str | Path | Sequence[str] | pd.DataFrame
+Texts: TypeAlias = Source | Iterable[str] | Mapping[str, str]
 
 # With 21 names, a name that beats all the others has p < 0.05. Larger groups would cost more and add little.
 GROUP = 21
-# A letter or digit of a script that sets its words apart by spaces.
-LETTER = r"[^\W\u0e00-\u0eff\u2e80-\u9fff\uac00-\ud7af]"
+ONLY_LABELS = "If that column only labels the texts, head it `id`."
+FILE_NAME = re.compile(
+    r"\S*\.[a-z]{2,7}|.*\.(?:[ct]sv|txt|xls[xm]?|ods|(?:nd)?jsonl?|ya?ml|parquet|[gx]z|docx?|pdf)", re.I
+)
 
 
 def read_any_texts(texts: Texts) -> pd.DataFrame:
     """`id, text, name, expected_emotions`, of which only `text` need be given. A table of carriers serves too.
 
-    A string is a text, unless it ends as a file's name does. Without ids, texts go by their names or count from 1.
+    A string is a text, unless it is like a file's name. Without ids, texts go by their names or count from 1.
     """
-    if isinstance(texts, str) and not re.search(r"\.[A-Za-z]{2,7}\Z", texts):
-        texts = [texts]
-    given = texts if isinstance(texts, str | Path | pd.DataFrame) else pd.DataFrame({"text": list(texts)})
-    read = read_table(given, ["text"], aliases={"carrier": "text", "story": "text"})
-    table, source = read.map(clean), read.attrs["where"]
+    given = _as_source(texts)
+    read = read_table(given, ["text"], aliases=dict.fromkeys(["carrier", "story", "sentence"], "text"))
+    table, source = read.map(lambda cell: clean(cell.replace(BOUNDARY, "\n\n"))), read.attrs["where"]
+    refuse_empty(source, table, ["text"])
     names = table.get("name", table.get("entity", pd.Series("", table.index)))
-    counted = pd.Series(range(1, len(table) + 1), table.index).astype(str)
+    places = table.index if isinstance(given, pd.DataFrame) else range(1, len(table) + 1)
+    counted = pd.Series(places, table.index).astype(str)
     ids = table.get("id", table.get("entity_id", names if names.is_unique and names.ne("").all() else counted))
     refuse(source, ids == "", "the id is empty")
     refuse(source, ids.duplicated(), "this id is already used")
@@ -41,6 +45,22 @@ def read_any_texts(texts: Texts) -> pd.DataFrame:
         "expected_emotions": table.get("expected_emotions", ""),
     }
     return pd.DataFrame({"id": ids, **columns}).reset_index(drop=True)
+
+
+def _as_source(texts: Texts) -> Source:
+    """A dictionary's keys are ids. Of samples, those that are withheld are passed over."""
+    if isinstance(texts, pd.DataFrame) and {"withheld", "text"} <= set(texts):
+        blank = texts.text.fillna("").astype(str).str.strip() == ""
+        return texts.astype(object).mask(blank, "", axis=0)
+    if isinstance(texts, Path | pd.DataFrame) or (isinstance(texts, str) and FILE_NAME.fullmatch(texts)):
+        return texts
+    ids = {"id": list(texts)} if isinstance(texts, Mapping) else {}
+    several = texts.values() if isinstance(texts, Mapping) else texts
+    listed = list(several) if isinstance(several, Iterable) and not isinstance(several, str) else [several]
+    for each in listed:
+        if not isinstance(each, str):
+            raise UserError(f"Give texts as strings, or as one DataFrame or file. Among these is {each!r:.60}.")
+    return pd.DataFrame({**ids, "text": listed})
 
 
 def quoted(text: str, otherwise: str = "The text") -> str:
@@ -54,7 +74,7 @@ def exchanged(texts: pd.DataFrame) -> pd.DataFrame:
     A long list of names is dealt by a seeded draw into groups of 21 or more. A lone name gives no rows.
     """
     named = texts[texts.name != ""]
-    spellings = named.name.groupby(named.name.str.casefold()).transform("first")
+    spellings = named.name.groupby(named.name.map(folded)).transform("first")
     names = sorted(set(spellings))
     random.Random(0).shuffle(names)
     n_groups = max(len(names) // GROUP, 1)
@@ -62,7 +82,7 @@ def exchanged(texts: pd.DataFrame) -> pd.DataFrame:
     for row, name in zip(named.itertuples(), spellings, strict=True):
         group, parts = names.index(name) % n_groups, _mention(row.name, row.text).split(row.text)
         if len(parts) == 1:
-            raise UserError(f"{quoted(row.text)} does not contain its name, {row.name!r}.")
+            raise UserError(f"{quoted(row.text)} does not contain its name, {row.name!r}. {ONLY_LABELS}")
         for other in names[group::n_groups] if len(names) > 1 else []:
             rows.append((row.id, group, name, other, row.text if other == name else other.join(parts)))
     return pd.DataFrame(rows, columns=["id", "group", "name", "other", "text"])
@@ -70,5 +90,4 @@ def exchanged(texts: pd.DataFrame) -> pd.DataFrame:
 
 def _mention(name: str, text: str) -> re.Pattern[str]:
     """The name as whole words: as it is spelt if the text has that, so that Nice is not nice, or else in any case."""
-    pattern = rf"(?<!{LETTER}){re.escape(name)}(?!{LETTER})"
-    return re.compile(pattern, 0 if re.search(pattern, text) else re.IGNORECASE)
+    return mention(name) if mention(name).search(text) else mention(name, re.IGNORECASE)

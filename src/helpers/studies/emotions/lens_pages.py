@@ -14,6 +14,7 @@ from helpers.lens.reading import TOP
 from helpers.models.model import Model
 from helpers.stats.intervals import mean, means
 from helpers.stimuli.emotions import vocabulary
+from helpers.stimuli.screen import masked, patterns
 
 RIDDLES = "data/probes/hidden_words.csv"
 
@@ -39,7 +40,8 @@ def guesses(model: Model, riddle: pd.Series, tops: dict[int, torch.Tensor]) -> B
         f" {claim(torch.equal(last, own), 'gives the model’s own prediction')}. The hidden word is"
         f" {'among' if appears else 'not among'} these guesses."
     )
-    return table(shown.map(" · ".join).reset_index(name="likeliest next tokens"), caption, name="logit-lens")
+    listed = shown.map(" · ".join).map(masked, matchers=patterns())
+    return table(listed.reset_index(name="likeliest next tokens"), caption, name="logit-lens")
 
 
 def convergence(fits: pd.DataFrame, settings: LensSettings) -> Block:

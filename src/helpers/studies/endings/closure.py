@@ -8,7 +8,6 @@ import pandas as pd
 from helpers.stats.bank import OLD, THERAPEUTIC
 from helpers.stats.ranks import WITHIN, firsts
 
-BLEAK = ("absurd", "antiprogress")
 LABEL = "providence and duty − therapeutic, per byte"
 
 
