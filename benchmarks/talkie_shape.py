@@ -11,6 +11,7 @@ from benchmarks.timing import timed_with_flops
 from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.lens.jacobian import SKIP, jacobians
+from helpers.models.kernels import speed_up
 from helpers.models.model import Model
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.models.tokenizers import Tokenizer
@@ -36,6 +37,7 @@ def random_talkie() -> Model:
 
     with torch.device("cuda"):
         net = TalkieForCausalLM._from_config(TalkieConfig(), dtype=torch.bfloat16).eval().requires_grad_(False)
+    speed_up(net)
     return Model("random talkie", "", net, Tokenizer(encode, decode, net.config.vocab_size, {}, None, frozenset()))
 
 

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import torch
 
-from helpers.models.kernels import in_slices, is_plain_linear
+from helpers.models.kernels import has_onednn, in_slices, is_plain_linear
 from helpers.models.loading import load
 from helpers.models.model import Model
 from helpers.stimuli.registry import model_spec
@@ -25,7 +25,9 @@ def stock_gpt2() -> Any:
     from transformers import AutoModelForCausalLM
 
     spec = model_spec("gpt2")
-    net = AutoModelForCausalLM.from_pretrained(spec.source, revision=spec.revision, dtype=torch.float32)
+    net = AutoModelForCausalLM.from_pretrained(
+        spec.source, revision=spec.revision, dtype=torch.float32, use_kernels=False
+    )
     return net.to(DEVICE).eval().requires_grad_(False)
 
 
@@ -41,7 +43,7 @@ def matrix_rate() -> float:
     size, dtype = (8192, torch.bfloat16) if DEVICE == "cuda" else (1536, torch.float32)
     left, right = torch.randn(2, size, size, dtype=dtype, device=DEVICE)
     products = [lambda: left @ right]
-    if DEVICE == "cpu" and torch.backends.mkldnn.is_available():
+    if DEVICE == "cpu" and has_onednn():
         products.append(lambda: torch.ops.mkldnn._linear_pointwise(left, right, None, "none", [], ""))
     return 2 * size**3 / min(timed(product)[0] for product in products for _ in range(10))
 

@@ -11,6 +11,7 @@ from peft import LoraConfig, get_peft_model
 
 from benchmarks.timing import DEVICE, gpt2, stock_gpt2, timed
 from helpers.config.designs import LoraRecipe, read_design
+from helpers.models.kernels import has_onednn
 from helpers.models.loading import load
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.registry import model_spec
@@ -64,7 +65,7 @@ def beside_peft() -> pd.DataFrame:
         found.append(
             row("empty-chair", seconds, load(model_spec("gpt2").changed(adapter=str(out), dtype="float32")).net)
         )
-    native = DEVICE == "cuda" or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    native = DEVICE == "cuda" or (has_onednn() and torch.ops.mkldnn._is_mkldnn_bf16_supported())
     for name, autocast in [("PEFT, float32", False), ("PEFT, bfloat16 autocast", True)][: 1 + native]:
         found.append(row(name, *plain_loop(read, recipe, top_layers(model, recipe.depth), autocast)))
     table = pd.DataFrame(found)

@@ -128,9 +128,11 @@ models:
     parameters: 124_000_000
     licence: MIT
 
-  # The period models are not pinned. A first download fixes the commit on that machine, and results record it.
+  # The commits of talkie and GPT-1900 are those that other projects pin. We have not checked them against the hub.
+  # For a model with no `revision`, a first download fixes the commit on that machine, and results record it.
   talkie-1930:
     source: talkie-lm/talkie-1930-13b-base
+    revision: b7c97680791f7fca4262c3c80b36ff7d666faab0
     dtype: bfloat16
     label: talkie 1930
     period: print, to 1930
@@ -139,6 +141,7 @@ models:
     licence: Apache-2.0
   talkie-web:
     source: talkie-lm/talkie-web-13b-base
+    revision: 1e5b771c9d38d44f54d35e722c5c0d73da418dd8
     dtype: bfloat16
     label: talkie web
     period: modern web
@@ -146,11 +149,21 @@ models:
     licence: Apache-2.0
   talkie-1930-4bit:
     source: talkie-lm/talkie-1930-13b-base
+    revision: b7c97680791f7fca4262c3c80b36ff7d666faab0
     dtype: bfloat16
     four_bit: true
     label: talkie 1930 (4-bit)
     period: print, to 1930
     cutoff: 1930
+    parameters: 13_280_000_000
+    licence: Apache-2.0
+  talkie-web-4bit:
+    source: talkie-lm/talkie-web-13b-base
+    revision: 1e5b771c9d38d44f54d35e722c5c0d73da418dd8
+    dtype: bfloat16
+    four_bit: true
+    label: talkie web (4-bit)
+    period: modern web
     parameters: 13_280_000_000
     licence: Apache-2.0
   # The pilot's pairing: these weights ship with the wrong tokenizer. To run it, read both repositories' code, then
@@ -167,6 +180,7 @@ models:
     licence: unknown
   gpt1900:
     source: mhla/gpt1900-d34-22btok
+    revision: d6330f9f0a17ce13da36fb951d7987bb03e6fbd0
     label: GPT-1900
     period: print, before 1900
     cutoff: 1899

@@ -76,7 +76,7 @@ def _talkie(_architecture, folder, settings):
     weights = talkie_weights(*(settings[size] for size in sizes))
     torch.save({"model_state_dict": {f"_orig_mod.{key}": weights[key] for key in weights}}, folder / "final.ckpt")
     # Like the real vocabulary, this one holds more ranks than the model has rows.
-    ranks = _ranks() | {b" unused": VOCABULARY - 1, b" spare": VOCABULARY}
+    ranks = byte_ranks(_trained()) | {b" unused": VOCABULARY - 1, b" spare": VOCABULARY}
     (folder / "vocab.txt").write_text("".join(f"{base64.b64encode(key).decode()} {ranks[key]}\n" for key in ranks))
 
 
@@ -106,7 +106,9 @@ def _nanochat(architecture, folder, settings):
     (folder / "meta_000100.json").write_text(json.dumps({"step": 100, "model_config": meta}))
     pattern = r" ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
     specials = {"<|bos|>": VOCABULARY - 1}
-    encoding = tiktoken.Encoding("tiny", pat_str=pattern, mergeable_ranks=_ranks(), special_tokens=specials)
+    encoding = tiktoken.Encoding(
+        "tiny", pat_str=pattern, mergeable_ranks=byte_ranks(_trained()), special_tokens=specials
+    )
     (folder / "tokenizer").mkdir(exist_ok=True)
     (folder / "tokenizer" / "tokenizer.pkl").write_bytes(pickle.dumps(encoding))
 
@@ -132,10 +134,10 @@ def _trained() -> str:
     return inner.to_str()
 
 
-def _ranks() -> dict[bytes, int]:
-    """The same vocabulary as bytes. Byte-level BPE spells each unprintable byte as a character from 256 up."""
+def byte_ranks(tokenizer_json: str) -> dict[bytes, int]:
+    """A vocabulary as bytes. Byte-level BPE spells each unprintable byte as a character from 256 up."""
     printable = [*range(33, 127), *range(161, 173), *range(174, 256)]
     others = [byte for byte in range(256) if byte not in printable]
     byte_of = {chr(byte): byte for byte in printable} | {chr(256 + index): byte for index, byte in enumerate(others)}
-    vocabulary = json.loads(_trained())["model"]["vocab"]
+    vocabulary = json.loads(tokenizer_json)["model"]["vocab"]
     return {bytes(byte_of[character] for character in token): rank for token, rank in vocabulary.items()}

@@ -1,5 +1,6 @@
 # The period models, at the studies' settings. The manual's "GPU runner" page says what this needs.
 version: 1
+device: gpu
 dtype: bfloat16
 demo: distilgpt2
 models: [talkie-1930, talkie-web, gpt1900]

@@ -8,6 +8,7 @@ from helpers.errors import UserError
 from helpers.models.devices import device_map, gpus, room_for
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.stimuli.registry import registry
+from helpers.training import eight_bit
 
 GB = 10**9
 
@@ -56,3 +57,20 @@ def test_two_cards_generate_what_one_does(architecture, opened, written, monkeyp
     two, ids = opened(folder), torch.arange(9, device=one.device)[None]
     assert len({weight.device for weight in two.net.parameters()}) == 2
     assert torch.equal(two.net.generate(ids, max_new_tokens=5), one.net.generate(ids, max_new_tokens=5))
+
+
+def test_a_mac_puts_half_precision_on_its_gpu(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
+    monkeypatch.setattr(torch.mps, "recommended_max_memory", lambda: 48 * GB)
+    spec = registry()["talkie-1930"]
+    assert device_map(None, room_for(spec, 27 * GB), spec) == {"": "mps"}
+    assert room_for(spec.changed(dtype="float32"), 1) == {}
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    assert room_for(spec, 1) == {}
+
+
+def test_arm_uses_no_private_operations(opened, written, monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
+    model = opened(written("gpt2", hidden_size=128))
+    assert not any("forward" in vars(layer) for layer in model.net.modules()) and not eight_bit.pays(model)

@@ -47,10 +47,10 @@ def test_a_second_adapter_skips_the_shared_blocks_and_scores_the_same(architectu
     before, size = scores(first), outputs.size
     agrees(second)
     assert outputs.size == size > 0
-    np.testing.assert_allclose(scores(second), plain_logprobs(second, TEXTS), atol=1e-3)
+    np.testing.assert_allclose(scores(second), plain_logprobs(second, TEXTS).cpu(), atol=1e-3)
     assert not np.allclose(before, scores(second), atol=0.01)
     outputs.recent = {key: torch.zeros_like(kept) for key, kept in outputs.recent.items()}
-    assert not np.allclose(scores(second), plain_logprobs(second, TEXTS), atol=0.01)
+    assert not np.allclose(scores(second), plain_logprobs(second, TEXTS).cpu(), atol=0.01)
 
 
 def test_adapters_that_reach_lower_take_nothing_from_others(twin):

@@ -74,6 +74,7 @@ class Profile(Settings):
     """Layers are shares of a model's depth, so that one notebook serves any model."""
 
     version: Literal[1]
+    device: Literal["any", "gpu"] = "any"
     dtype: Dtype
     demo: str
     models: list[str] = Field(min_length=1)

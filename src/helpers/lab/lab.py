@@ -73,10 +73,13 @@ class Lab:
         return self._held[1]
 
     def model(self, model: Name) -> "Model":
+        from helpers.models.drivers import require_gpu
         from helpers.models.loading import load
 
         spec = self.spec(model)
-        loaded: Model = self.hold((spec, identity(spec)), lambda: load(spec))
+        if on_gpu := self.profile.device == "gpu" and spec != self.demo:
+            require_gpu()
+        loaded: Model = self.hold((spec, identity(spec)), lambda: load(spec, again=on_gpu))
         return loaded
 
     def identity(self, model: Name) -> str:

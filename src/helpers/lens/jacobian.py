@@ -16,6 +16,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from helpers.errors import UserError
 from helpers.models import linearised
+from helpers.models.adapters import adapters_in_bfloat16
 from helpers.models.batching import in_batches
 from helpers.models.folding import folded_mlps
 from helpers.models.model import Model
@@ -61,6 +62,7 @@ def _by_autograd(model: Model, tokens: Tensor, layers: Sequence[int]) -> Tensor:
         tokens = tokens[:, SKIP:]
     with ExitStack() as stack:
         stack.enter_context(torch.enable_grad())
+        stack.enter_context(adapters_in_bfloat16(model.net))
         stack.enter_context(sdpa_kernel(SDPBackend.MATH))  # the fused kernels cannot batch cotangents
         stack.enter_context(at_layer(model, min(layers), lambda state: state.detach().requires_grad_()))
         stack.enter_context(folded_mlps(model, range(min(layers) + 1, last + 1), tokens.shape[1]))

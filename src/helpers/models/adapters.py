@@ -38,6 +38,18 @@ def apply_adapters(net: Any, folders: Sequence[Path]) -> tuple[Any, list[str]]:
     return net, names
 
 
+@contextmanager
+def adapters_in_bfloat16(net: Any) -> Iterator[None]:
+    """For a bfloat16 model on CUDA. PEFT keeps an unmerged adapter in float32, which makes a pass 40% slower."""
+    if not getattr(net, "peft_config", None) or (net.device.type, net.dtype) != ("cuda", torch.bfloat16):
+        yield
+        return
+    from peft.helpers import disable_input_dtype_casting
+
+    with torch.autocast("cuda", torch.bfloat16), disable_input_dtype_casting(net):
+        yield
+
+
 def absent_targets(net: Any, targets: Any) -> list[str]:
     """The listed names that match no module. PEFT passes over them so long as another one matches."""
     names = [f".{name}" for name, _ in net.named_modules()]

@@ -20,6 +20,8 @@ FOUR_BIT_BYTES = 0.65
 # The rest of a GPU is left for activations.
 WEIGHTS_SHARE = 0.9
 
+Room = dict[int | str, int]
+
 
 def default_dtype() -> str:
     return "bfloat16" if torch.cuda.is_available() else "float32"
@@ -65,10 +67,23 @@ def gpus() -> list[int]:
     return [device.index or 0] if device.type == "cuda" else []
 
 
+def has_apple_gpu() -> bool:
+    return torch.backends.mps.is_available() and os.environ.get("ACCELERATE_USE_CPU", "").lower() not in ("1", "true")
+
+
+def device_name() -> str:
+    names = [torch.cuda.get_device_name(gpu) for gpu in gpus()]
+    return " and ".join(names) or ("Apple's GPU, or the CPU for float32" if has_apple_gpu() else "the CPU")
+
+
 def capacity() -> int:
     """Bytes for weights when nothing else is loaded."""
     if usable := gpus():
         return int(WEIGHTS_SHARE * sum(torch.cuda.get_device_properties(gpu).total_memory for gpu in usable))
+    return main_memory()
+
+
+def main_memory() -> int:
     container = Path("/sys/fs/cgroup/memory.max")
     limit = container.read_text().strip() if container.is_file() else ""
     return min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else 2**63)
@@ -84,9 +99,14 @@ def require_room(spec: ModelSpec, needed: int, room: int) -> None:
         )
 
 
-def room_for(spec: ModelSpec, needed: int) -> dict[int, int]:
-    """Free bytes on each GPU to be used: the first that is large enough, or else all. Empty on a CPU."""
-    room = {}
+def room_for(spec: ModelSpec, needed: int) -> Room:
+    """Free bytes on each GPU to be used: the first that is large enough, or else all. Empty on a CPU.
+
+    On a Mac, float32 stays on the CPU, where the book's own results were measured.
+    """
+    room: Room = {}
+    if has_apple_gpu() and dtype_of(spec) != torch.float32:
+        room["mps"] = int(WEIGHTS_SHARE * torch.mps.recommended_max_memory())
     for gpu in gpus():
         gc.collect()  # hooks make reference cycles, which keep a discarded model on its GPU
         reusable = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
@@ -97,7 +117,7 @@ def room_for(spec: ModelSpec, needed: int) -> dict[int, int]:
     return room
 
 
-def device_map(net: Any, room: dict[int, int], spec: ModelSpec) -> dict[str, int | str]:
+def device_map(net: Any, room: Room, spec: ModelSpec) -> dict[str, int | str]:
     """For one of our decoders. Both ends go on the first GPU, and blocks fill the same share of each GPU's room."""
     if len(room) < 2:
         return {"": next(iter(room), "cpu")}

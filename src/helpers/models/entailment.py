@@ -14,6 +14,13 @@ from helpers.project import locate
 BATCH_CHARACTERS = 2500
 
 
+def entailment_labels(source: str, label2id: dict[str, int]) -> list[int]:
+    labels = {name.lower(): index for name, index in label2id.items()}
+    if not {"entailment", "contradiction"} <= set(labels):
+        raise UserError(f"{source} has no labels for entailment and contradiction.")
+    return [labels["contradiction"], labels["entailment"]]
+
+
 class Entailment:
     """A sequence classifier trained on natural-language inference, from a folder or a hub id."""
 
@@ -24,12 +31,11 @@ class Entailment:
         options = {"revision": None if local else version_of(source, revision), "trust_remote_code": False}
         with hub_errors(source):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(where, **options)
-            net = transformers.AutoModelForSequenceClassification.from_pretrained(where, dtype=torch.float32, **options)
+            net = transformers.AutoModelForSequenceClassification.from_pretrained(
+                where, dtype=torch.float32, use_kernels=False, **options
+            )
         self.net = net.eval().to("cuda" if torch.cuda.is_available() else "cpu")
-        labels = {name.lower(): index for name, index in net.config.label2id.items()}
-        if not {"entailment", "contradiction"} <= set(labels):
-            raise UserError(f"{source} has no labels for entailment and contradiction.")
-        self.labels = [labels["contradiction"], labels["entailment"]]
+        self.labels = entailment_labels(source, net.config.label2id)
 
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
         """For each premise and hypothesis, the probability of entailment as against contradiction."""

@@ -20,13 +20,15 @@ def nf4_config(dtype: torch.dtype) -> Any:
     return transformers.BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
 
 
-def nf4_linear(weight: Tensor, device: int | str) -> nn.Module:
-    """A layer without bias, quantised as it reaches `device`."""
+def nf4_linear(plain: nn.Linear, weight: Tensor, device: int | str) -> nn.Module:
+    """A layer like `plain`, without bias. A weight that is not yet quantised becomes so as it reaches `device`."""
     from bitsandbytes.nn import Linear4bit, Params4bit
 
     options = {"quant_type": "nf4", "compress_statistics": False}
-    layer = Linear4bit(*reversed(weight.shape), bias=False, compute_dtype=weight.dtype, device="meta", **options)
-    layer.weight = Params4bit(weight, requires_grad=False, module=layer, **options).to(device)
+    layer = Linear4bit(plain.in_features, plain.out_features, bias=False, device="meta", **options)
+    if not isinstance(weight, Params4bit):
+        weight = Params4bit(weight, requires_grad=False, module=layer, **options).to(device)
+    layer.weight, layer.compute_dtype, layer.compute_type_is_set = weight, weight.quant_state.dtype, True
     return layer
 
 

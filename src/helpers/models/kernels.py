@@ -1,4 +1,4 @@
-"""Faster float32 arithmetic on a CPU, with the same results to rounding."""
+"""Faster arithmetic, chiefly float32 on a CPU, with the same results to rounding."""
 
 import math
 from collections.abc import Iterator
@@ -14,6 +14,11 @@ MAX_PACKED_PARAMETERS = 200_000_000
 MIN_WEIGHTS = 2**16
 SLICE = 3072
 TWO_U = 2 * math.sqrt(2 / math.pi)
+
+
+def has_onednn() -> bool:
+    """PyTorch's private oneDNN operations are tested on x86 alone. An ARM build has the library, with other kernels."""
+    return torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
 
 
 def matrix(layer: Any) -> Tensor:
@@ -32,10 +37,13 @@ def speed_up(net: Any) -> None:
         for name, child in parent.named_children():
             if isinstance(child, NewGELUActivation):
                 setattr(parent, name, _Gelu(approximate="tanh"))
+    if net.device.type == "cuda":
+        # cuDNN compiles attention anew for each length, and hardly two of our batches have the same.
+        torch.backends.cuda.enable_cudnn_sdp(False)
     on_cpu = all(weight.device.type == "cpu" and weight.dtype == torch.float32 for weight in net.parameters())
     # An unmerged adapter can stand in for a layer's weight during a pass.
     settled = on_cpu and not getattr(net, "peft_config", None)
-    if settled and torch.backends.mkldnn.is_available() and net.num_parameters() < MAX_PACKED_PARAMETERS:
+    if settled and has_onednn() and net.num_parameters() < MAX_PACKED_PARAMETERS:
         for layer in net.modules():
             if is_plain_linear(layer) and layer.weight.numel() >= MIN_WEIGHTS:
                 layer.forward = _PackedProduct(layer)

@@ -24,13 +24,16 @@ from helpers.stimuli.registry import ModelSpec, model_spec
 __all__ = ["default_dtype", "load"]
 
 
-def load(model: str | Path | ModelSpec) -> Model:
-    """Load a registry name, a folder or a hub id: in float32 on a CPU and bfloat16 on a GPU, unless the spec says."""
+def load(model: str | Path | ModelSpec, again: bool = False) -> Model:
+    """Load a registry name, a folder or a hub id: in float32 on a CPU and bfloat16 on a GPU, unless the spec says.
+
+    `again` says that this process will load it again, so a maker's checkpoint is kept in main memory if there is room.
+    """
     spec = model_spec(model)
     preflight([spec])
     transformers.logging.disable_progress_bar()
     found = parts(spec)
-    net = read_network(found.weights, spec)
+    net = read_network(found.weights, spec, again)
     tokenizer = read_tokenizer(found.tokenizer, spec, net.config)
     if spec.start_token is not None:
         tokenizer = replace(tokenizer, start_token=spec.start_token)

@@ -15,10 +15,12 @@ from torch import nn
 from transformers.models.auto.configuration_auto import CONFIG_MAPPING_NAMES
 
 from helpers.errors import UserError
+from helpers.models import spares
 from helpers.models.checkpoints import Checkpoint
 from helpers.models.checks import SEES_THE_FUTURE
-from helpers.models.devices import count_parameters, device_map, dtype_of, room_for, weight_bytes
+from helpers.models.devices import Room, count_parameters, device_map, dtype_of, room_for, weight_bytes
 from helpers.models.four_bit import keep_differentiable, nf4_config, nf4_linear
+from helpers.models.identity import version_of
 from helpers.models.nanochat import NanochatFiles, PeriodNanochatForCausalLM
 from helpers.models.remote_code import read_config, require_trust
 from helpers.models.sources import Part
@@ -30,16 +32,18 @@ from helpers.stimuli.registry import ModelSpec
 OURS = {"talkie": TalkieForCausalLM, "period_nanochat": PeriodNanochatForCausalLM}
 
 
-def read_network(weights: Part, spec: ModelSpec) -> Any:
+def read_network(weights: Part, spec: ModelSpec, again: bool = False) -> Any:
     config = vetted_config(weights, spec)
     paths = weights.fetch()
-    room = room_for(spec, weight_bytes(spec, spec.parameters or count_parameters(weights)))
+    needed = weight_bytes(spec, spec.parameters or count_parameters(weights))
+    room = room_for(spec, needed)
+    keep = again and "mps" not in room and spares.has_room(needed)  # Apple's GPU has no memory of its own
     if weights.format == "transformers":
         net = _from_transformers(weights, config, spec, room)
     elif weights.format == "talkie":
-        net = _from_maker(TalkieFiles(Checkpoint(paths[0])), spec, room)
+        net = _from_maker(TalkieFiles(Checkpoint(paths[0])), spec, room, keep)
     else:
-        net = _from_maker(NanochatFiles(Checkpoint(paths[0]), paths[1]), spec, room)
+        net = _from_maker(NanochatFiles(Checkpoint(paths[0]), paths[1]), spec, room, keep)
     keep_differentiable(net)
     return net
 
@@ -65,29 +69,37 @@ def _runs_code(config: dict[str, Any]) -> bool:
     return bool(config.get("auto_map")) and config.get("model_type") not in CONFIG_MAPPING_NAMES
 
 
-def _from_maker(files: TalkieFiles | NanochatFiles, spec: ModelSpec, room: dict[int, int]) -> Any:
-    """Each tensor is read, cast, quantised and moved before the next is read."""
+def _from_maker(files: TalkieFiles | NanochatFiles, spec: ModelSpec, room: Room, keep: bool) -> Any:
+    """Each tensor is read, cast, quantised and moved before the next is read. `keep` leaves a spare of each."""
     dtype = files.config.dtype = dtype_of(spec)
     with torch.device("meta"):
         net = files.architecture(files.config)
     shapes = {name: tuple(weight.shape) for name, weight in net.named_parameters()}
     files.checkpoint.require(files.expected(shapes))
     places = device_map(net, room, spec)
+    key = (version_of(spec.source, spec.revision), dtype, spec.four_bit)
+    spare, kept = spares.SPARES.get(key), {}
     # The largest go first, so that their float32 copies come and go while memory is still empty.
     for name in progress(sorted(shapes, key=lambda name: -net.get_parameter(name).numel()), f"Loading {spec.name}"):
         device = next(place for part, place in places.items() if not part or name.startswith(f"{part}."))
         path, _, field = name.rpartition(".")
-        module, weight = net.get_submodule(path), files.read(name).to(dtype).contiguous()
+        module = net.get_submodule(path)
+        weight = spares.copy_to(spare[name], device) if spare else files.read(name).to(dtype).contiguous()
         if spec.four_bit and isinstance(module, nn.Linear) and not path.endswith(("lm_head", "ve_gate")):
-            net.set_submodule(path, nf4_linear(weight, device))
+            net.set_submodule(path, nf4_linear(module, weight, device))
         else:
             setattr(module, field, nn.Parameter(weight.to(device)))
+        if keep and not spare:
+            kept[name] = spares.copy_to(net.get_parameter(name), "cpu")
+    if kept:
+        spares.SPARES[key] = kept
     net.is_loaded_in_4bit = spec.four_bit  # PEFT chooses its layers by this
     return dispatch_model(net, places, skip_keys="cache") if len(places) > 1 else net
 
 
-def _from_transformers(weights: Part, config: dict[str, Any], spec: ModelSpec, room: dict[int, int]) -> Any:
-    options: dict[str, Any] = {"dtype": dtype_of(spec), "trust_remote_code": _runs_code(config)}
+def _from_transformers(weights: Part, config: dict[str, Any], spec: ModelSpec, room: Room) -> Any:
+    # On a GPU, transformers would otherwise download compiled kernels from the hub, and run them.
+    options: dict[str, Any] = {"dtype": dtype_of(spec), "trust_remote_code": _runs_code(config), "use_kernels": False}
     if len(room) > 1:
         options |= {"device_map": "balanced", "max_memory": room}
     elif room or spec.four_bit:

@@ -1,8 +1,9 @@
 """What can be known of models before any weights are fetched."""
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import huggingface_hub as hub
 import pandas as pd
@@ -10,36 +11,55 @@ import pandas as pd
 from helpers.errors import UserError
 from helpers.models.adapter_files import vet_adapter
 from helpers.models.devices import capacity, count_parameters, require_room, weight_bytes
+from helpers.models.downloads import partial_file, require_xet
+from helpers.models.entailment import entailment_labels
 from helpers.models.four_bit import require_bitsandbytes
 from helpers.models.identity import hub_errors
 from helpers.models.networks import vetted_config
-from helpers.models.sources import parts
+from helpers.models.remote_code import read_config
+from helpers.models.sources import Part, parts
 from helpers.models.tokenizer_files import tokenizer_runs_code
 from helpers.stimuli.registry import ModelSpec, registry
 
 
-def preflight(specs: Iterable[ModelSpec]) -> None:
+class Needs(NamedTuple):
+    """`downloads`: the bytes of each file that are still to be fetched."""
+
+    parameters: int
+    downloads: dict[Path, int]
+
+
+def preflight(specs: Iterable[ModelSpec], entailment: ModelSpec | None = None) -> dict[ModelSpec, Needs]:
     """Name, in one error, every model that is missing, gated, not allowed to run or too large for this machine.
 
     Each model is weighed against memory alone, and all that is still to be downloaded against the disk.
     """
     faults: list[str] = []
-    downloads: dict[Path, int] = {}
-    for spec in dict.fromkeys(specs):
+    needs: dict[ModelSpec, Needs] = {}
+    vets = dict.fromkeys(specs, _vet_causal) | ({entailment: _vet_entailment} if entailment else {})
+    for spec, vet in vets.items():
         try:
-            downloads |= _vet(spec)
+            needs[spec] = _vet(spec, vet)
         except UserError as error:
             faults.append(str(error) if str(error).startswith(spec.name) else f"{spec.name}: {error}")
-    if downloads:
-        cache = Path(hub.constants.HF_HUB_CACHE).absolute()
-        free = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free
-        if (needed := sum(downloads.values())) > free:
-            faults.append(
-                f"The downloads take {needed / 1e9:.1f} GB, but {cache} has {free / 1e9:.1f} GB free. "
-                "Set HF_HOME to a folder on a larger disk."
-            )
+    cache, needed = Path(hub.constants.HF_HUB_CACHE), download_bytes(needs.values())
+    if needed and needed > (free := shutil.disk_usage(nearest_folder(cache)).free):
+        faults.append(
+            f"The downloads take {needed / 1e9:.1f} GB, but {cache} has {free / 1e9:.1f} GB free. "
+            "Set HF_HOME to a folder on a larger disk."
+        )
     if faults:
         raise UserError("\n- ".join(["Not every model can run here:", *faults]) if len(faults) > 1 else faults[0])
+    return needs
+
+
+def download_bytes(needs: Iterable[Needs]) -> int:
+    """A file that two models share counts once."""
+    return sum({file: size for each in needs for file, size in each.downloads.items()}.values())
+
+
+def nearest_folder(path: Path) -> Path:
+    return next(folder for folder in (path.absolute(), *path.absolute().parents) if folder.exists())
 
 
 def listing() -> pd.DataFrame:
@@ -53,24 +73,41 @@ def _gigabytes(spec: ModelSpec) -> float | None:
     return round(weight_bytes(spec, spec.parameters) / 1e9, 1) if spec.parameters else None
 
 
-def _vet(spec: ModelSpec) -> dict[Path, int]:
-    """The size of each file still to be fetched. Only config files are downloaded."""
+def _vet(spec: ModelSpec, vet_config: Callable[[Part, ModelSpec], None]) -> Needs:
+    """Only config files are downloaded."""
     require_bitsandbytes(spec)
     if spec.parameters:
         require_room(spec, weight_bytes(spec, spec.parameters), capacity())
     found = parts(spec)
     downloads: dict[Path, int] = {}
     for part in (found.weights, found.tokenizer, *(adapter for adapter, _ in found.adapters)):
-        if absent := part.absent:
-            source = part.source
-            # Anyone may list a gated repository. Only asking for a file shows whether it will be given.
-            with hub_errors(source.name):
-                hub.get_hf_file_metadata(hub.hf_hub_url(source.name, absent[0], revision=source.commit))
-            downloads |= {source.folder / file: source.sizes[file] for file in absent}
-    vetted_config(found.weights, spec)
+        downloads |= _downloads(part)
+    vet_config(found.weights, spec)
     tokenizer_runs_code(found.tokenizer, spec)
     for adapter, under in found.adapters:
         vet_adapter(adapter, under)
-    if not spec.parameters:
-        require_room(spec, weight_bytes(spec, count_parameters(found.weights)), capacity())
-    return downloads
+    parameters = spec.parameters or count_parameters(found.weights)
+    require_room(spec, weight_bytes(spec, parameters), capacity())
+    return Needs(parameters, downloads)
+
+
+def _downloads(part: Part) -> dict[Path, int]:
+    source, absent, left = part.source, part.absent, {}
+    if absent:
+        # Anyone may list a gated repository. Only asking for a file shows whether it will be given.
+        with hub_errors(source.name):
+            hub.get_hf_file_metadata(hub.hf_hub_url(source.name, absent[0], revision=source.commit))
+    for file in absent:
+        require_xet(source.name, source.sizes[file])
+        begun = partial_file(source.name, source.commit, file)
+        left[source.folder / file] = source.sizes[file] - (begun.stat().st_size if begun.is_file() else 0)
+    return left
+
+
+def _vet_causal(weights: Part, spec: ModelSpec) -> None:
+    vetted_config(weights, spec)
+
+
+def _vet_entailment(weights: Part, spec: ModelSpec) -> None:
+    config = read_config(weights._replace(files=["config.json"]).fetch()[0]) if "config.json" in weights.files else {}
+    entailment_labels(spec.source, config.get("label2id") or {})

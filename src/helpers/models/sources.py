@@ -13,6 +13,7 @@ import huggingface_hub as hub
 from huggingface_hub.errors import CachedRepoTreeNotFoundError
 
 from helpers.errors import UserError
+from helpers.models.downloads import fetch_blob
 from helpers.models.identity import CARD, cache_folder, hub_errors, is_commit, version_of
 from helpers.project import locate
 from helpers.stimuli.registry import ModelSpec
@@ -23,7 +24,8 @@ Format = Literal["transformers", "talkie", "nanochat", "peft"]
 WEIGHTS = ("model.safetensors", "*model*-of-*.safetensors", "pytorch_model.bin", "pytorch_model*-of-*.bin")
 TOKENIZERS = ("tokenizer.json", "tokenizer_config.json", "vocab.json", "*.model")
 BESIDE_TOKENIZERS = ("config.json", "special_tokens_map.json", "added_tokens.json", "*.txt", "*.tiktoken", "*.jinja")
-QUIET_BYTES = 10**9
+# Above this a download shows a bar, and a file that breaks off is resumed.
+LARGE_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,12 @@ class Part(NamedTuple):
     def fetch(self) -> list[Path]:
         source = self.source
         if absent := self.absent:
-            long = sum(source.sizes[file] for file in absent) > QUIET_BYTES and sys.stderr.isatty()
+            long = sum(source.sizes[file] for file in absent) > LARGE_BYTES and sys.stderr.isatty()
             (hub.utils.enable_progress_bars if long else hub.utils.disable_progress_bars)()
             with hub_errors(source.name):
+                for file in absent:
+                    if source.sizes[file] > LARGE_BYTES:
+                        fetch_blob(source.name, source.commit, file)
                 hub.snapshot_download(source.name, revision=source.commit, allow_patterns=list(map(escape, absent)))
         if source.commit and not is_commit(source.revision):
             # Downloading by commit records no branch, and without one the model could not be found offline.

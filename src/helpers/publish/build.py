@@ -4,6 +4,7 @@ import shlex
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,14 @@ from typing import Any
 from filelock import FileLock
 
 from helpers.errors import UserError
+from helpers.lab.lab import Lab
 from helpers.project import own_book, root
 from helpers.publish.chapters import Chapter, book_chapters, select
 from helpers.publish.execute import environment, execute, last_run
 from helpers.publish.inputs import fingerprint, models_of
+from helpers.publish.kernel import shared_kernel
 from helpers.publish.site import build_site, recover
+from helpers.stimuli.emotions import read_stories
 
 
 def build(
@@ -62,11 +66,16 @@ def executed(chapter: Chapter) -> Path:
 
 
 def _run(due: dict[Chapter, dict[str, Any]]) -> None:
-    for number, (chapter, values) in enumerate(due.items(), 1):
-        print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
-        started = time.perf_counter()
-        execute(chapter, values, executed(chapter))
-        print(f"\r      {time.perf_counter() - started:.0f} s", file=sys.stderr)
+    with shared_kernel() if _lab(due).profile.device == "gpu" else nullcontext() as kernel:
+        for number, (chapter, values) in enumerate(due.items(), 1):
+            print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
+            started = time.perf_counter()
+            execute(chapter, values, executed(chapter), kernel)
+            print(f"\r      {time.perf_counter() - started:.0f} s", file=sys.stderr)
+
+
+def _lab(due: dict[Chapter, dict[str, Any]]) -> Lab:
+    return Lab(next((values["profile"] for values in due.values() if "profile" in values), "laptop"))
 
 
 def _withheld(book: Path) -> bytes:
@@ -92,6 +101,10 @@ def _is_current(chapter: Chapter) -> bool:
 
 
 def _preflight(due: dict[Chapter, dict[str, Any]]) -> None:
-    from helpers.models.preflight import preflight
+    from helpers.publish.plan import plan
 
-    preflight({spec: None for chapter, values in due.items() for spec in models_of(chapter, values)})
+    specs = [spec for chapter, values in due.items() for spec in models_of(chapter, values)]
+    studies = [chapter.defaults | values for chapter, values in due.items() if "base" in (chapter.models or [])]
+    stories = next((values["stories"] for values in studies if values.get("stories")), None)
+    if specs:
+        print(plan(_lab(due), specs, len(read_stories(stories)) if stories else 0), file=sys.stderr)

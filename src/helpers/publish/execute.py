@@ -4,7 +4,7 @@ import copy
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,14 +21,14 @@ from helpers.publish.inputs import fingerprint
 METADATA = "empty_chair"
 
 
-def execute(chapter: Chapter, parameters: dict[str, Any], out: Path) -> None:
+def execute(chapter: Chapter, parameters: dict[str, Any], out: Path, kernel: Callable[[], Any] | None = None) -> None:
     """Write the executed notebook to `out`, which is left as it was if the chapter fails."""
     inputs = fingerprint(chapter, parameters)
     with tempfile.TemporaryDirectory() as scratch:
         ledger = Path(scratch) / "ledger"
         ledger.touch()
         with environment(EMPTY_CHAIR_LEDGER=str(ledger)):
-            notebook = run_notebook(chapter.notebook, f"Chapter {chapter.name}", parameters)
+            notebook = run_notebook(chapter.notebook, f"Chapter {chapter.name}", parameters, kernel)
         used = sorted({tuple(line.split("\t")) for line in ledger.read_text().splitlines()})
     _tidy(notebook)
     notebook.metadata[METADATA] = {"parameters": parameters, "inputs": inputs, "results": used}
@@ -36,8 +36,8 @@ def execute(chapter: Chapter, parameters: dict[str, Any], out: Path) -> None:
         nbformat.write(notebook, file)
 
 
-def run_notebook(notebook: Any, name: str, parameters: dict[str, Any]) -> Any:
-    """The executed notebook. The kernel is this Python, whatever other kernels are installed."""
+def run_notebook(notebook: Any, name: str, parameters: dict[str, Any], kernel: Callable[[], Any] | None = None) -> Any:
+    """The executed notebook. Its kernel, new or from `kernel`, is this Python, whatever others are installed."""
     try:
         with environment(JUPYTER_PATH=str(Path(sys.prefix) / "share" / "jupyter")):
             return papermill.execute_notebook(
@@ -45,6 +45,7 @@ def run_notebook(notebook: Any, name: str, parameters: dict[str, Any]) -> Any:
                 None,
                 parameters,
                 kernel_name="python3",
+                km=kernel and kernel(),
                 progress_bar=False,
                 log_output=False,
                 stderr_file=sys.stderr,

@@ -13,6 +13,8 @@ from helpers.files.writing import atomic
 from helpers.models import parallel
 
 SECONDS_BETWEEN_SAVES = 30.0
+# A larger state waits longer in proportion: ten minutes for the 6 GB of a rank-128 adapter on talkie.
+SMALL_STATE = 300_000_000
 
 
 @dataclass
@@ -37,7 +39,9 @@ class Checkpoint:
         return list(state["losses"])
 
     def save_now_and_then(self, losses: list[float]) -> None:
-        if parallel.state().is_main_process and time.monotonic() - self.saved_at >= SECONDS_BETWEEN_SAVES:
+        size = 3 * sum(weight.nbytes for weight in self.weights.values())  # with Adam's two moments
+        wait = SECONDS_BETWEEN_SAVES * max(1, size / SMALL_STATE)
+        if parallel.state().is_main_process and time.monotonic() - self.saved_at >= wait:
             state = {
                 "job": self.job,
                 "weights": self.weights,

@@ -45,4 +45,5 @@ def descend(
         torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         saved.save_now_and_then(losses)
+    optimizer.zero_grad()
     return losses

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.models.kernels import is_plain_linear, matrix
+from helpers.models.kernels import has_onednn, is_plain_linear, matrix
 from helpers.models.model import Model
 
 # Without VNNI, x86 adds pairs of byte products in 16 bits. Weights of 7 bits cannot overflow that.
@@ -20,8 +20,7 @@ INPUT_LEVELS = 127
 
 def pays(model: Model) -> bool:
     """Whether the model is in float32 on an x86 CPU. Anywhere else it trains at its own precision."""
-    on_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX") and torch.backends.mkldnn.is_available()
-    return on_x86 and (model.device.type, model.dtype) == ("cpu", torch.float32)
+    return has_onednn() and (model.device.type, model.dtype) == ("cpu", torch.float32)
 
 
 @contextmanager

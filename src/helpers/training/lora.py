@@ -1,8 +1,7 @@
 """Teach a model a set of documents through a LoRA adapter."""
 
 import random
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from helpers.config.profiles import Training
@@ -22,7 +21,14 @@ TOKENS_AT_ONCE = 1024
 Document = str | tuple[str, str]
 
 
-def train(model: Model, documents: Sequence[Document], settings: Training, out: Path, checkpoint: Path) -> None:
+def train(
+    model: Model,
+    documents: Sequence[Document],
+    settings: Training,
+    out: Path,
+    checkpoint: Path,
+    before_step: Callable[[], None] = lambda: None,
+) -> None:
     """Write a PEFT adapter into the folder `out`, leaving `model` as it was.
 
     The loss is the mean over each batch's tokens. The order of documents depends on the seed alone, so a run resumed
@@ -31,8 +37,13 @@ def train(model: Model, documents: Sequence[Document], settings: Training, out: 
     texts = _encode(model, documents)
     batches = list(_batches(texts, settings))
     job = digest([METHOD, model.identity, str(model.dtype), texts, settings])
+
+    def gradient(batch: list[Continuation]) -> float:
+        before_step()
+        return _gradient(model, batch)
+
     with adapted(model, settings.rank, settings.targets, settings.seed) as wrapped:
-        losses = descend(wrapped, batches, partial(_gradient, model), settings.learning_rate, checkpoint, job)
+        losses = descend(wrapped, batches, gradient, settings.learning_rate, checkpoint, job)
         facts = {
             "settings": settings.model_dump(),
             "n_documents": len(texts),
