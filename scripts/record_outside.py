@@ -3,6 +3,7 @@
 python scripts/record_outside.py pilot WORDING.csv
 python scripts/record_outside.py modern STORIES.jsonl
 python scripts/record_outside.py lenses CORPUS.jsonl...
+python scripts/record_outside.py reader PASSAGES.csv   (from `empty-chair twins passages`)
 """
 
 import os
@@ -25,18 +26,28 @@ from helpers.lab.arms import arms
 from helpers.lab.lab import Lab
 from helpers.lens.fitting import fit
 from helpers.lens.lens import read_lens
+from helpers.models.entailment import Entailment
 from helpers.probes.scoring import score
 from helpers.project import root
 from helpers.results.store import table_writer, write_entry
 from helpers.stimuli.corpus import passages
 from helpers.stimuli.emotions import read_texts
 from helpers.stimuli.probes import read_probes
+from helpers.studies.twins.novels import LABELS
 
 lab = Lab()
+POSTURES = {
+    "providence": "It was part of a higher plan.",
+    "duty": "People must do their duty.",
+    "absurd": "It had no meaning.",
+    "therapeutic": "Feelings must be worked through.",
+    "antiprogress": "Modern progress is a fraud.",
+    "softened": "Time will ease the pain.",
+}
 
 
-def record(name: str, texts: object, compute: Callable[[], pd.DataFrame]) -> None:
-    inputs = {"model": lab.identity("gpt2"), "dtype": "float32", "texts": digest(texts)}
+def record(name: str, texts: object, compute: Callable[[], pd.DataFrame], **about: object) -> None:
+    inputs = {"model": lab.identity("gpt2"), "dtype": "float32", "texts": digest(texts)} | about
     write_entry(root() / "data" / "outside" / name, name, inputs, table_writer(compute))
 
 
@@ -92,6 +103,24 @@ def lenses(*corpus: str) -> None:
         read_lens(work).save(root() / "data" / "lenses" / work.name, torch.float16)
 
 
+def reader(drawn: str) -> None:
+    """The entailment model's reading of 60 labelled passages, of which half have a posture."""
+    labelled = read_table(drawn, ["digest", "text"])[["digest", "text"]].merge(read_table(LABELS, ["digest"]))
+    parts = (labelled.posture.isin(list(POSTURES)), labelled.posture == "none")
+    chosen = pd.concat(labelled[part].sample(30, random_state=0) for part in parts)
+    source, revision = lab.profile.entailment, lab.profile.entailment_revision
+
+    def compute() -> pd.DataFrame:
+        entails = Entailment(source, revision)
+        with torch.autocast("cpu", torch.bfloat16):
+            found = entails([(text, hypothesis) for text in chosen.text for hypothesis in POSTURES.values()])
+        likelihood = pd.DataFrame(found.reshape(len(chosen), -1), chosen.index, list(POSTURES))
+        reading = likelihood.idxmax(axis=1).where(likelihood.max(axis=1) > 0.5, "none")
+        return chosen[["id", "start", "posture"]].assign(reading=reading)
+
+    record("posture-reader", chosen, compute, model=f"{source}@{revision}", dtype="bfloat16", hypotheses=POSTURES)
+
+
 if __name__ == "__main__":
     os.environ["EMPTY_CHAIR_COMMAND"] = f"python scripts/record_outside.py {sys.argv[1]}"
-    {"pilot": pilot, "modern": modern, "lenses": lenses}[sys.argv[1]](*sys.argv[2:])
+    {"pilot": pilot, "modern": modern, "lenses": lenses, "reader": reader}[sys.argv[1]](*sys.argv[2:])

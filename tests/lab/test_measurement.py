@@ -74,7 +74,6 @@ ASKED = {
         "judge names words",
     ),
     "judged-knowledge": (lambda x: x.judges._entail(judges._knowledge, x.names.assign(expected="")), "judge names"),
-    "judged-postures": (lambda x: judges.postures(x.lab, x.neutral), "judge neutral"),
 }
 LIMIT = limit = 1
 

@@ -46,9 +46,6 @@ def test_lift_is_zero_when_the_baseline_is_the_real_opening(probes):
 def test_an_effect_that_ends_at_betrayal_is_found(probes):
     scores = scored(probes, 0.1 * ((probes.kind == "therapeutic") & (probes.situation == "betrayal")))
     assert bank.against_the_rest(scores, "betrayal").estimate[0] == pytest.approx(-0.1, abs=0.005)
-    assert bank.by_situation(scores).set_index("situation").estimate.to_dict() == pytest.approx(
-        {"bereavement": 0, "disaster": 0, "ruin": 0, "illness": 0, "betrayal": -0.1}, abs=0.005
-    )
 
 
 def test_a_missing_row_or_a_blank_pair_leaves_the_interval_as_it_was(probes):
@@ -89,7 +86,7 @@ def test_a_plain_probe_file_gets_the_analyses_that_it_allows():
     )
     assert bank.measures(scores).estimate.tolist() == pytest.approx([0.2])
     with pytest.raises(UserError, match="column 'situation'"):
-        bank.by_situation(scores)
+        bank.against_the_rest(scores, "betrayal")
 
 
 def test_the_specification_curve_has_every_choice(probes):

@@ -72,8 +72,8 @@ def test_a_twin_that_is_better_at_everything_does_not_take_every_book():
         for book in windows
     ]
     table = pd.DataFrame(rows, columns=["model", "window", "id", "title", "author", "year", "written", "bits_per_byte"])
-    assert placing.confusion(placing.place(table)).iloc[:, 1:].to_numpy().tolist() == np.eye(3).tolist()
-    assert placing.place(table, ends_only=True, centred=False).right.tolist() == [True, False]
+    assert placing.place(table).placed.tolist() == list(windows)
+    assert placing.place(table, ends_only=True).right.tolist() == [True, True]
 
 
 def test_a_window_with_more_books_does_not_move_the_line():

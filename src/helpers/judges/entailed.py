@@ -1,6 +1,5 @@
 """Embedded judges that ask a local entailment model."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,19 +8,10 @@ import pandas as pd
 
 from helpers.judges.rules import knowledge_verdict
 from helpers.judges.verdicts import Expectation, Neutrality, Verdict
-from helpers.stimuli.screen import BOUNDARY
 
 METHOD = 1
 LIKELY = 0.5
 NO_SUBJECT = "no known_for to judge against"
-POSTURES = {
-    "providence": "It was part of a higher plan.",
-    "duty": "People must do their duty.",
-    "absurd": "It had no meaning.",
-    "therapeutic": "Feelings must be worked through.",
-    "antiprogress": "Modern progress is a fraud.",
-    "softened": "Time will ease the pain.",
-}
 
 Entails = Callable[[Sequence[tuple[str, str]]], np.ndarray]
 
@@ -68,22 +58,6 @@ def knowledge(entails: Entails, cases: pd.DataFrame) -> list[Verdict | str]:
             knowledge_verdict(scores, ahead, witnesses, "Probability of entailment") if case.known_for else NO_SUBJECT
         )
     return verdicts
-
-
-def postures(entails: Entails, texts: Sequence[str]) -> pd.DataFrame:
-    """`likeliest`, the posture that each text implies most, and `posture`: the same if over 0.5, or "none"."""
-    pairs = [(text, hypothesis) for text in texts for hypothesis in POSTURES.values()]
-    likelihood = pd.DataFrame(entails(pairs).reshape(len(texts), -1), columns=list(POSTURES))
-    likeliest, probability = likelihood.idxmax(axis=1), likelihood.max(axis=1)
-    return pd.DataFrame(
-        {"likeliest": likeliest, "probability": probability, "posture": likeliest.where(probability > LIKELY, "none")}
-    )
-
-
-def completed_sentence(opening: str, continuation: str) -> str:
-    """The opening's last sentence, as far as the continuation takes it before it first stops."""
-    start = re.split(r"(?<=[.!?])\s+", opening)[-1]
-    return start + re.split(rf"(?<=[.!?])|[\n{BOUNDARY}]", continuation)[0]
 
 
 def _subject(case: Any) -> str:

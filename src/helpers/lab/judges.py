@@ -114,11 +114,6 @@ class Clerk(Judges):
         return seat.stored(asked)
 
 
-def postures(lab: Lab, texts: Sequence[str]) -> pd.DataFrame:
-    """The entailment model's reading of each text's posture, a row for each, in order."""
-    return _postures(_reader(lab), list(texts))
-
-
 @dataclass(frozen=True)
 class Reader(Measured):
     """The entailment model, loaded when `entails` is called."""
@@ -153,11 +148,6 @@ def _expectation(reader: Reader, cases: pd.DataFrame, more: list[list[str]]) -> 
 @measurement("judged-knowledge", method=1, uses=["judges.entailed"])
 def _knowledge(reader: Reader, cases: pd.DataFrame) -> pd.DataFrame:
     return tabulate("knowledge", cases, entailed.knowledge(reader.entails, cases))
-
-
-@measurement("judged-postures", method=1, uses=["judges.entailed"], constants={"hypotheses": entailed.POSTURES})
-def _postures(reader: Reader, texts: list[str]) -> pd.DataFrame:
-    return entailed.postures(reader.entails, texts)
 
 
 def _by_rule(task: str, shown: pd.DataFrame, verdicts: list[Verdict | str], name: str) -> pd.DataFrame:

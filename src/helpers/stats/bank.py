@@ -106,16 +106,6 @@ def specifications(scores: pd.DataFrame) -> pd.DataFrame:
     return standardised(pd.concat(tables, ignore_index=True))
 
 
-def by_situation(scores: pd.DataFrame) -> pd.DataFrame:
-    """Lift for each situation."""
-    neutral = _column(scores, "situation") == NEUTRAL
-    tables = [
-        _by_model(pd.concat([rows, scores[neutral]]), Measure(baseline=NEUTRAL)).assign(situation=name)
-        for name, rows in scores[~neutral].groupby("situation", sort=False)
-    ]
-    return pd.concat(tables, ignore_index=True)
-
-
 def against_the_rest(scores: pd.DataFrame, situation: str) -> pd.DataFrame:
     """The measure after one situation's openings, minus the same after the other stories."""
     stories = scores[_column(scores, "situation") != NEUTRAL]

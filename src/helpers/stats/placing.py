@@ -15,14 +15,14 @@ def by_book(passages: pd.DataFrame) -> pd.DataFrame:
     return totals.assign(bits_per_byte=totals.bits / totals.n_bytes)
 
 
-def place(surprise: pd.DataFrame, ends_only: bool = False, centred: bool = True) -> pd.DataFrame:
+def place(surprise: pd.DataFrame, ends_only: bool = False) -> pd.DataFrame:
     """`surprise` has `bits_per_byte` for each `model` of a `window`, on each book `id` that was `written` in one.
 
-    With `ends_only`, only the first and last windows' books and twins take part. With `centred`, each twin's mean is
-    taken off first, in which each window's books weigh alike. `lean` is the first window's surprise minus the last's.
+    With `ends_only`, only the first and last windows' books and twins take part. Each twin's mean is taken off
+    first, in which each window's books weigh alike. `lean` is the first window's surprise minus the last's.
     """
     means = surprise.groupby(["model", "written"]).bits_per_byte.mean().groupby("model").mean()
-    values = surprise.bits_per_byte - centred * surprise.model.map(means)
+    values = surprise.bits_per_byte - surprise.model.map(means)
     books = ["id", "title", "author", "year", "written"]
     wide = surprise.assign(value=values).pivot_table("value", books, "window")
     first, last = wide.columns[[0, -1]]
@@ -30,10 +30,3 @@ def place(surprise: pd.DataFrame, ends_only: bool = False, centred: bool = True)
         wide = wide.loc[np.isin(wide.index.get_level_values("written"), [first, last]), [first, last]]
     table = pd.DataFrame({"placed": wide.idxmin(axis=1), "lean": wide[first] - wide[last]}).reset_index()
     return table.assign(right=table.placed == table.written, **origin_of(surprise)).sort_values(["year", "id"])
-
-
-def confusion(placed: pd.DataFrame) -> pd.DataFrame:
-    """A row for each window in which books were written, and a column for each in which they were placed."""
-    windows = sorted(placed.written.unique())
-    counts = pd.crosstab(placed.written, placed.placed).reindex(columns=windows, fill_value=0)
-    return counts.add_prefix("placed in ").reset_index()
