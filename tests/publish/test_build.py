@@ -98,7 +98,7 @@ def test_a_chapters_models_are_those_it_declares_whatever_its_variables_are_call
 def test_a_chapter_runs_again_if_it_declares_no_models_or_a_later_one_withholds_a_sample(book, monkeypatch):
     ran = []
 
-    def execute(chapter, values, out):
+    def execute(chapter, values, out, _kernel):
         ran.append(chapter.name)
         run = {"parameters": values, "inputs": fingerprint(chapter, values), "results": []}
         out.parent.mkdir(exist_ok=True)

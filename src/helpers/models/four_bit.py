@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 import transformers
-from torch import Tensor, nn
+from torch import nn
 
 from helpers.errors import UserError
 from helpers.stimuli.registry import ModelSpec
@@ -20,7 +20,7 @@ def nf4_config(dtype: torch.dtype) -> Any:
     return transformers.BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype)
 
 
-def nf4_linear(plain: nn.Linear, weight: Tensor, device: int | str) -> nn.Module:
+def nf4_linear(plain: nn.Linear, weight: Any, device: int | str) -> nn.Module:
     """A layer like `plain`, without bias. A weight that is not yet quantised becomes so as it reaches `device`."""
     from bitsandbytes.nn import Linear4bit, Params4bit
 

@@ -50,9 +50,9 @@ def _generate(model: Model, jobs: Sequence[tuple[list[int], int]], settings: Sam
         """Make the draw here and leave `generate` one token to pick, so that none of its defaults can act."""
         logits = model.check_finite(logits[:, : model.tokenizer.size]) / settings.temperature
         kept = logits.topk(min(settings.top_k, logits.shape[1])) if settings.top_k else logits.sort(descending=True)
-        cumulative = kept.values.double().softmax(-1).cumsum(-1)
+        cumulative = kept.values.cpu().double().softmax(-1).cumsum(-1)  # Apple's GPU has no float64
         chance = torch.stack([torch.rand(1, generator=each, dtype=torch.float64) for each in generators])
-        place = torch.searchsorted(cumulative, chance.to(logits.device)).clamp(max=cumulative.shape[1] - 1)
+        place = torch.searchsorted(cumulative, chance).clamp(max=cumulative.shape[1] - 1).to(logits.device)
         return torch.zeros_like(logits).scatter(1, kept.indices.gather(1, place), 1.0)
 
     config = GenerationConfig(max_new_tokens=settings.n_tokens, do_sample=False, pad_token_id=0)

@@ -52,7 +52,7 @@ def plan(lab: Lab, specs: Iterable[ModelSpec], n_stories: int = 0) -> str:
     if profile.device == "gpu" and devices.gpus():
         lines.append(
             f"Main memory: {_gb(devices.main_memory())}. With {_gb(sum(weights.values()) + spares.RESERVE)}, "
-            "no checkpoint is read twice."
+            "no maker's checkpoint is read twice."
         )
     return "\n".join([*lines, _disk(lab.store.folder, download_bytes(needs.values()), study.disk)])
 
