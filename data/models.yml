@@ -37,6 +37,66 @@ models:
     licence: Apache-2.0
 
   # GPT-2 with a small adapter that has read novels of one window. Underneath, each has read the modern web.
+  twin-1770-1839-a:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1770-1839-a
+    dtype: float32
+    label: GPT-2 + 1770–1839 a
+    period: web, then 1770–1839
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1770-1839-b:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1770-1839-b
+    dtype: float32
+    label: GPT-2 + 1770–1839 b
+    period: web, then 1770–1839
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1770-1839-c:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1770-1839-c
+    dtype: float32
+    label: GPT-2 + 1770–1839 c
+    period: web, then 1770–1839
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1840-1879-a:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1840-1879-a
+    dtype: float32
+    label: GPT-2 + 1840–1879 a
+    period: web, then 1840–1879
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1840-1879-b:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1840-1879-b
+    dtype: float32
+    label: GPT-2 + 1840–1879 b
+    period: web, then 1840–1879
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
+  twin-1840-1879-c:
+    source: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    adapter: data/twins/twin-1840-1879-c
+    dtype: float32
+    label: GPT-2 + 1840–1879 c
+    period: web, then 1840–1879
+    cutoff: 2017
+    parameters: 124_000_000
+    licence: MIT
   twin-1884-1896-a:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
@@ -126,6 +186,14 @@ models:
     period: web, then 1918–1930
     cutoff: 2017
     parameters: 124_000_000
+    licence: MIT
+
+  # No network: only how often the twins' authors use each word.
+  word-counts:
+    source: data/twins/word_counts
+    label: Word counts
+    period: novels, 1770–1930
+    cutoff: 1930
     licence: MIT
 
   # The commits of talkie and GPT-1900 are those that other projects pin. We have not checked them against the hub.

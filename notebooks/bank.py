@@ -30,7 +30,12 @@ from helpers.studies.endings import wordings
 lab, probes = ec.begin(profile), ec.read_probes(bank)
 scored = ec.score(probes, lab.survey(models), lab=lab)
 measures = analysis.measures(scored)
-wordings.verdict(measures) + wordings.example(probes, bank) + wordings.blind_reading(probes)
+
+# %% tags=["answer"]
+wordings.verdict(measures)
+
+# %%
+wordings.example(probes, bank) + wordings.blind_reading(probes)
 
 # %% [markdown]
 # ## Three measures

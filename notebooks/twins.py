@@ -31,6 +31,8 @@ from helpers.studies.twins import change, controls, novels, show, show_controls
 lab, trained, probes = ec.begin(profile), twins.TwinStudy.open(study), ec.read_probes(bank)
 readers = change.readers(trained, lab, probes)
 changes = change.changes(readers)
+
+# %% tags=["answer"]
 show.verdict(changes, readers["twins"])
 
 # %%
@@ -55,16 +57,13 @@ show.machines(trained) + show.shelves(trained)
 # against the mean of the others. The pilot's measure sets providence and duty against therapy.
 
 # %%
-lifts = (
-    change.changes({"twins": readers["twins"]}, lift=True) if "neutral" in set(probes.get("situation", [])) else None
-)
-show.trends(changes, lifts)
+show.trends(changes, change.changes({"twins": readers["twins"]}, lift=True))
 
 # %% [markdown]
 # A break at the war would put most of the whole change into that one step.
 
 # %%
-show.steps(changes)
+show.steps(changes, readers["twins"])
 
 # %% [markdown]
 # ## What does a model add?

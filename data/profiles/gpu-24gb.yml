@@ -4,7 +4,7 @@ device: gpu
 dtype: bfloat16
 demo: distilgpt2
 models: [talkie-1930-4bit, talkie-web-4bit, gpt1900]
-twins: [twin-1884-1896-a, twin-1901-1913-a, twin-1918-1930-a]
+twins: [twin-1770-1839-a, twin-1884-1896-a, twin-1918-1930-a]
 ladder: [distilgpt2, gpt2, gpt2-medium]
 base: talkie-1930-4bit
 skyline: talkie-web-4bit
@@ -16,4 +16,3 @@ lens:
   max_tokens: 128
   tolerance: 0.1
 entailment_revision: d7645e127eaf1aefc7862fd59a17a5aa8558b8ce
-n_continuations: 32

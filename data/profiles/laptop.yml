@@ -3,7 +3,7 @@ version: 1
 dtype: float32
 demo: gpt2
 models: [gpt2]
-twins: [twin-1884-1896-a, twin-1901-1913-a, twin-1918-1930-a]
+twins: [twin-1770-1839-a, twin-1884-1896-a, twin-1918-1930-a]
 ladder: [distilgpt2, gpt2, gpt2-medium]
 base: gpt2
 skyline: smollm2

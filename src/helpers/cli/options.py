@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 from helpers.config.profiles import Dtype
 from helpers.errors import UserError
 from helpers.files.outputs import Output, Recogniser, claim
+from helpers.lab.counts import refuse_counts
 from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES
 from helpers.stimuli.registry import ModelSpec, model_spec
 
@@ -53,7 +54,7 @@ def chosen_spec(options: Namespace) -> ModelSpec:
 
 
 def chosen_model(options: Namespace) -> "Model":
-    spec = chosen_spec(options)
+    refuse_counts(spec := chosen_spec(options))
     from helpers.models.loading import load
 
     return load(spec)

@@ -90,7 +90,7 @@ class Profile(Settings):
     entailment: str = "facebook/bart-large-mnli"
     entailment_revision: str | None = None
     judges: list[Endpoint] = Field(default=[], max_length=2)
-    n_continuations: PositiveInt = 8
+    n_continuations: PositiveInt = 8  # nothing reads it, but profiles of version 1 may have it
     n_simulations: PositiveInt = 1000
 
 

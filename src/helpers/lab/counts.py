@@ -17,6 +17,11 @@ def is_counts(spec: ModelSpec) -> bool:
     return Path(spec.source).name == COUNTS
 
 
+def refuse_counts(spec: ModelSpec) -> None:
+    if is_counts(spec):
+        raise UserError(f"{spec.name} only counts words. It can score endings, and nothing else.")
+
+
 def read_counts(folder: Path) -> pd.DataFrame:
     """A row for each word, and a column for each twin."""
     if (entry := open_entry(folder, "recorded")) is None:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
+from helpers.lab.counts import refuse_counts
 from helpers.lab.identities import model_identity
 from helpers.lab.measurement import Subject, measurement
 from helpers.lab.misread import was_misread
@@ -77,6 +78,7 @@ class Lab:
         from helpers.models.loading import load
 
         spec = self.spec(model)
+        refuse_counts(spec)
         if on_gpu := self.profile.device == "gpu" and spec != self.demo:
             require_gpu()
         loaded: Model = self.hold((spec, identity(spec)), lambda: load(spec, again=on_gpu))

@@ -151,8 +151,8 @@ class TwinStudy:
         places = sorted(folder.name for folder in self.folder.glob(f"{kind}-*"))
         return {place.removeprefix(f"{kind}-"): self.table(place) for place in places}
 
-    def passages(self, sort: Sort | Literal["counts"]) -> pd.DataFrame:
-        """Those twins' `bits` on each held-out passage. Where a study kept only totals, each book is one passage."""
+    def passages(self, sort: str) -> pd.DataFrame:
+        """A sort's, or the `counts`', `bits` on each held-out passage. If a study kept only totals, a book is one."""
         if (self.folder / "passages").exists():
             table = self.table("passages")
         else:

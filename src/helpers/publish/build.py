@@ -12,6 +12,7 @@ from typing import Any
 from filelock import FileLock
 
 from helpers.errors import UserError
+from helpers.lab.counts import is_counts
 from helpers.lab.lab import Lab
 from helpers.project import own_book, root
 from helpers.publish.chapters import Chapter, book_chapters, select
@@ -103,7 +104,7 @@ def _is_current(chapter: Chapter) -> bool:
 def _preflight(due: dict[Chapter, dict[str, Any]]) -> None:
     from helpers.publish.plan import plan
 
-    specs = [spec for chapter, values in due.items() for spec in models_of(chapter, values)]
+    specs = [spec for chapter, values in due.items() for spec in models_of(chapter, values) if not is_counts(spec)]
     studies = [chapter.defaults | values for chapter, values in due.items() if "base" in (chapter.models or [])]
     stories = next((values["stories"] for values in studies if values.get("stories")), None)
     if specs:

@@ -72,13 +72,6 @@ def postures(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _across_models(scores: pd.DataFrame, measure: bank.Measure, per_model: pd.Series) -> dict[str, float]:
-    """A weighted sum of models' measures, paired by opening and ending."""
-    layouts = [bank.lay_out(scores[scores.model == name], measure) for name in per_model.index]
-    summed = sum(weight * layout.scores for weight, layout in zip(per_model, layouts, strict=True))
-    return bank.estimate_from(bank.Layout(np.asarray(summed), layouts[0].openings, layouts[0].endings))
-
-
 def with_windows(values: pd.DataFrame, scores: pd.DataFrame) -> pd.DataFrame:
     windows = scores.groupby("model").window.first()
     return values[["model", "measure", "estimate", "origin"]].assign(window=values.model.map(windows))

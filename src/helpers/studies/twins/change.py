@@ -37,6 +37,8 @@ def changes(series: Series, lift: bool = False) -> pd.DataFrame:
     """Each kind against the rest, and the pilot's measure. Holm's correction is within one `reader` and `change`."""
     tables = []
     for reader, scores in series.items():
+        if lift and not bank.has_baselines(scores):
+            continue
         weights, values = spans(scores), scores.logprob_per_byte.to_numpy()
         rows = [
             {"reader": reader, "kind": kind, "change": name} | contrast.over(windows).estimate(values)

@@ -1,5 +1,7 @@
 """The twins' findings as figures and sentences, each made from its table."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -58,16 +60,23 @@ def verdict(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
     if clear.empty:
         return page.say(f"No kind of ending clearly gains or loses ground {span}.", changes)
     lead = clear.iloc[int(np.argmax(clear.kind == LEAD))]
-    when = change.timing(scores, lead.kind)
-    text = f"The {lead.kind} ending {'gains' if lead.estimate > 0 else 'loses'} ground {span}"
-    text += f": half of that change had come by about {when['half_by']:.0f}"
-    if not np.isnan(when["share"]):
-        share, low, high = (f"{when[name]:.0%}".replace("-", "−") for name in ("share", "low", "high"))
-        text += f", and the step across the Great War holds {share} of it (95% interval, {low} to {high})"
-    others = [f"{row.kind} {'gains' if row.estimate > 0 else 'loses'}" for row in clear.itertuples()]
-    others.remove(f"{lead.kind} {'gains' if lead.estimate > 0 else 'loses'}")
+    text = f"The {lead.kind} ending {_way(lead)} ground {span}: {_when(scores, lead.kind)}."
+    others = [f"the {row.kind} ending {_way(row)}" for row in clear.itertuples() if row.kind != lead.kind]
     rest = f"Over the same years, {listed(others)}." if others else "No other kind clearly changes."
-    return page.say(f"{text}. {rest}", changes)
+    return page.say(f"{text} {rest}", changes)
+
+
+def _way(row: Any) -> str:
+    return "gains" if row.estimate > 0 else "loses"
+
+
+def _when(scores: pd.DataFrame, kind: str) -> str:
+    when = change.timing(scores, kind)
+    text = f"half of that change had come by about {when['half_by']:.0f}"
+    if np.isnan(when["share"]):
+        return text
+    share, low, high = (f"{when[name]:.0%}".replace("-", "−") for name in ("share", "low", "high"))
+    return f"{text}, and the step across the Great War holds {share} of it, with a 95% interval from {low} to {high}"
 
 
 def odds(curves: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
@@ -105,7 +114,7 @@ def answer(curves: pd.DataFrame, shares: pd.DataFrame) -> Block:
     return page.figure(odds_chart(table), caption, table, name="postures-by-year")
 
 
-def trends(changes: pd.DataFrame, lifts: pd.DataFrame | None = None) -> Block:
+def trends(changes: pd.DataFrame, lifts: pd.DataFrame) -> Block:
     main = changes[changes.change == DECADE]
     own = main[main.reader == TWINS]
     caption = (
@@ -114,7 +123,7 @@ def trends(changes: pd.DataFrame, lifts: pd.DataFrame | None = None) -> Block:
     )
     chart = charts.dots(main, "kind", "change a decade, per byte", hue="reader")
     shown = page.figure(chart, caption, _tidy(main), name="change-a-decade")
-    if lifts is None:
+    if lifts.empty:
         return shown
     lifted = lifts[(lifts.change == DECADE) & (lifts.reader == TWINS)]
     return shown + page.say(
@@ -125,14 +134,17 @@ def trends(changes: pd.DataFrame, lifts: pd.DataFrame | None = None) -> Block:
     )
 
 
-def steps(changes: pd.DataFrame) -> Block:
+def steps(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
     own = changes[(changes.reader == TWINS) & (changes.change != DECADE)]
     whole, war = (own[own.change == name] for name in (WHOLE, WAR))
     caption = f"The twins' changes, with {SAMPLES}. Clear from first to last: {_clear(whole, 3)}."
     if len(war):
         caption += f" Clear across the Great War: {_clear(war, 3)}."
     caption += f" A change of {whole.smallest.median():.3f} between two windows would be found four times in five."
-    return page.figure(charts.dots(own, "kind", "change, per byte", hue="change"), caption, _tidy(own), name="steps")
+    shown = page.figure(charts.dots(own, "kind", "change, per byte", hue="change"), caption, _tidy(own), name="steps")
+    moved = changes[(changes.reader == TWINS) & (changes.change == DECADE) & changes.finding].kind
+    timed = [f"For the {kind} ending, {_when(scores, kind)}." for kind in moved if kind != change.CLOSURE]
+    return shown + page.say_each(timed, own) if timed else shown
 
 
 def addition(parts: pd.DataFrame) -> Block:
@@ -142,7 +154,7 @@ def addition(parts: pd.DataFrame) -> Block:
         return page.say("This study has no word counts to set against its twins.")
     if not left.finding.any():
         return page.say("Once word counts are taken out, no clear change is left: the twins add nothing certain.", left)
-    moves = (f"{row.kind} still {'gains' if row.estimate > 0 else 'loses'}" for row in left[left.finding].itertuples())
+    moves = (f"{row.kind} still {_way(row)}" for row in left[left.finding].itertuples())
     return page.say(f"Once word counts are taken out, {listed(moves)} ground.", left)
 
 
