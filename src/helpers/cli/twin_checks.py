@@ -37,6 +37,7 @@ def register(group: Any) -> None:
     dosing.add_argument(
         "--kind", default="providence", help="the kind that the text should raise; default: %(default)s"
     )
+    dosing.add_argument("--bank", default=BANK, metavar="PROBES", help="the probes to score; default: the book's bank")
     dosing.add_argument("--shuffled", action="store_true", help="shuffle the words of each text")
     dosing.add_argument("--text", required=True, metavar="FILE", help="a table with a column `text`")
     dosing.add_argument("--doses", metavar="0.01,…", help="shares of the reading, in place of the design's or of 0.12")
@@ -66,7 +67,7 @@ def place(options: Namespace) -> None:
 def dose(options: Namespace) -> None:
     """Plant a text in a twin's reading, and see at what dose the bank notices."""
     name, texts = _name(options, Path(options.text)), read_table(options.text, ["text"]).text.tolist()
-    study, bank = _study(options, "dose"), read_probes(BANK)
+    study, bank = _study(options, "dose"), read_probes(options.bank)
     asked = {"doses": split_names(options.doses) or study.design.doses or [DOSE]}
     doses = Design.checked(**study.design.model_dump() | asked).doses
     if (kind := spelt(options.kind, bank.kind.unique())) not in set(bank.kind):

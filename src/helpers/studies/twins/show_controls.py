@@ -17,9 +17,11 @@ def summary(doses: pd.DataFrame, dated: pd.DataFrame, random: pd.DataFrame, dist
     rows = []
     if len(doses):
         for kind, own in doses[(doses.reader == TWINS) & ~doses.shuffled].groupby("planted", sort=False):
-            least = own.dose[own.noticed].min()
-            found = f"noticed at {_dose(least)}" if least > 0 else f"not noticed, up to {_dose(own.dose.max())}"
-            rows.append((f"Notices planted {kind} endings, and no others", found, least <= HIGHEST_DOSE))
+            tried = own.groupby("text", sort=False)
+            found = "; ".join(_noticing(text, each) for text, each in tried)
+            rows.append(
+                (f"Notices planted {kind} endings, and no others", found, own.dose[own.noticed].min() <= HIGHEST_DOSE)
+            )
     if len(dated):
         right = dated.ends[dated.reader == TWINS].dropna().astype(bool)
         rows.append(
@@ -90,6 +92,14 @@ def distances(found: pd.DataFrame) -> Block:
         " byte. A collection's twin reads equally from every window."
     )
     return page.table(pairs.reset_index(names="twins split by"), caption, found, digits=3, name="distances")
+
+
+def _noticing(text: str, rows: pd.DataFrame) -> str:
+    if rows.noticed.any():
+        return f"“{text}” at {_dose(rows.dose[rows.noticed].min())}"
+    strongest = rows[rows.dose == rows.dose.max()]
+    raised = listed(strongest.kind[strongest.finding & (strongest.estimate > 0)], "no kind")
+    return f"not “{text}”, which at {_dose(rows.dose.max())} raised {raised}"
 
 
 def _count(right: pd.Series) -> str:
