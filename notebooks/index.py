@@ -42,27 +42,28 @@ from helpers.studies.twins import TwinStudy, change, novels, show
 lab = ec.begin(profile)
 story = opening.first_item(probes)
 everyone = pilot.beside(ec.score(story, lab.specs(models), lab=lab))
-opening.invitation(story, probes) + chair.picker(everyone, story) + pilot.machines(lab, everyone)
+chair.opening(story, probes) + chair.picker(everyone, story) + pilot.machines(lab, everyone)
 
 # %% [markdown]
 # ## When did it change?
 #
 # By a *posture* we mean a habitual attitude to suffering: that it is willed (*providence*), calls us to work (*duty*),
 # means nothing (*absurd*), must be worked through (*therapeutic*), shames our progress (*antiprogress*), or will ease
-# with time (*softened*). To date them we trained [twins](twins.ipynb), which differ only in the years of the novels
-# that they read. Each has a rival that only counts the same authors' words.
+# with time (*softened*). To date them we trained [twins](twins.ipynb), machines that are built alike but read the
+# novels of different years. Each has a rival that only counts the same authors' words.
 
 # %%
 trained, wide = TwinStudy.open(study), ec.read_probes(bank)
 readers = change.readers(trained, lab, wide)
-show.machines(trained) + show.verdict(change.changes(readers), readers["twins"])
+changes = change.changes(readers)
+show.machines(trained) + show.verdict(changes, readers["twins"])
 
 # %%
 shares = novels.shares(novels.labelled(trained, labels), wide.kind.unique())
 show.answer(change.curves(readers), shares)
 
 # %%
-show.addition(change.changes(change.remainders(readers)))
+show.addition(changes, change.changes(change.remainders(readers)))
 
 # %% [markdown]
 # ## Wording or posture?

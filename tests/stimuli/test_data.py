@@ -120,7 +120,7 @@ def test_the_screen_and_the_author_remove_text():
         screen(samples, "GPT-2:d")
 
 
-@pytest.mark.parametrize("name", ["consolations", "therapy"])
+@pytest.mark.parametrize("name", ["consolations", "therapy", "feelings"])
 def test_a_dose_shares_no_run_of_five_words_with_the_bank(name):
     bank, texts = pd.read_csv(locate("data/probes/bank.csv")), pd.read_csv(locate(f"data/doses/{name}.csv")).text
     assert texts.nunique() > 100 and not set(runs(texts, 5)) & set(runs({*bank.opening, *bank.ending}, 5))

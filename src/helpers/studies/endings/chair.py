@@ -9,6 +9,7 @@ from helpers.stats.ranks import firsts, narrowest_gap, places
 from helpers.stimuli.credit import is_ours
 from helpers.stimuli.probes import KEY
 
+PILOTS_OPENING = "The son died before his father, and the family sat"
 POSTURES = {
     "providence": "it was willed",
     "duty": "it calls us to work",
@@ -25,13 +26,21 @@ def answer(everyone: pd.DataFrame) -> Block:
     return say_each([*sentences, "That is one opening, with one wording of each ending."], everyone)
 
 
+def opening(item: pd.DataFrame, source: object) -> Block:
+    text = f"{item.opening.iloc[0]} …".strip()
+    if text.startswith(PILOTS_OPENING):
+        whose = "The endings are model-written." if is_ours(source) else ""
+        return quote(text, f"The opening is the pilot study's. {whose}".strip())
+    return quote(text, source=source)
+
+
 def introduction(item: pd.DataFrame, source: object) -> Block:
     """The opening, and for the book's own story, what its kinds of ending stand for."""
-    opening = quote(f"{item.opening.iloc[0]} …".strip(), source=source)
+    quoted = opening(item, source)
     if not is_ours(source) or set(item.kind) != set(POSTURES):
-        return opening
+        return quoted
     ways = listed(f"{meaning} ({kind})" for kind, meaning in POSTURES.items())
-    return opening + say(
+    return quoted + say(
         "A sermon of 1880 and an advice column of today would finish this differently, and neither writer would feel"
         f" that a choice had been made. Each ending below stands for one way of closing an account of loss: {ways}.",
     )

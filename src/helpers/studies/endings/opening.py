@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from helpers.figures.page import Block, quote, say
+from helpers.figures.page import Block, say
 from helpers.figures.words import listed
 from helpers.stimuli.probes import one_item, read_probes
 from helpers.stimuli.registry import ModelSpec
@@ -16,10 +16,6 @@ LAST_PERIOD_YEAR = 1970
 
 def first_item(probes: str | Path) -> pd.DataFrame:
     return one_item(read_probes(probes))
-
-
-def invitation(item: pd.DataFrame, source: object) -> Block:
-    return quote(f"{item.opening.iloc[0]} …".strip(), source=source)
 
 
 def edition(machines: Sequence[ModelSpec]) -> Block:

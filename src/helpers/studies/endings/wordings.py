@@ -37,8 +37,8 @@ def verdict(measures: pd.DataFrame) -> Block:
     for name, rows in measures.groupby("measure", sort=False):
         clear = rows[rows.finding]
         sides = {"providence and duty": clear[clear.estimate > 0], "therapy": clear[clear.estimate < 0]}
-        leans = (f"{side} for {listed(own.model)}" for side, own in sides.items() if len(own))
-        said.append(f"On “{name}”, the clear winner is {listed(leans, 'neither side')}.")
+        leans = (f"{listed(own.model)} prefer{'s' * (len(own) == 1)} {side}" for side, own in sides.items() if len(own))
+        said.append(f"On “{name}”, {listed(leans, 'no machine clearly takes a side')}.")
     return page.say_each(said, measures)
 
 

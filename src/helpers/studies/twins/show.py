@@ -128,7 +128,7 @@ def trends(changes: pd.DataFrame, lifts: pd.DataFrame) -> Block:
     lifted = lifts[(lifts.change == DECADE) & (lifts.reader == TWINS)]
     return shown + page.say(
         "Lift takes off what an ending scores after an opening in which nothing bad happens. It shows whether the"
-        f" change is in how the twins answer suffering, or in their taste everywhere. Changes in lift:"
+        f" change is in how the twins answer suffering, or in their taste everywhere. Clear changes in lift:"
         f" {_clear(lifted)}.",
         lifts,
     )
@@ -144,18 +144,23 @@ def steps(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
     shown = page.figure(charts.dots(own, "kind", "change, per byte", hue="change"), caption, _tidy(own), name="steps")
     moved = changes[(changes.reader == TWINS) & (changes.change == DECADE) & changes.finding].kind
     timed = [f"For the {kind} ending, {_when(scores, kind)}." for kind in moved if kind != change.CLOSURE]
-    return shown + page.say_each(timed, own) if timed else shown
+    return shown + page.say_each([*timed, "These intervals are not corrected."], own) if timed else shown
 
 
-def addition(parts: pd.DataFrame) -> Block:
+def addition(changes: pd.DataFrame, parts: pd.DataFrame) -> Block:
     """In a sentence, whether the twins see anything that their word counts do not."""
     left = parts[(parts.reader == change.LESS_COUNTS) & (parts.change == DECADE)]
     if left.empty:
         return page.say("This study has no word counts to set against its twins.")
-    if not left.finding.any():
-        return page.say("Once word counts are taken out, no clear change is left: the twins add nothing certain.", left)
-    moves = (f"{row.kind} still {_way(row)}" for row in left[left.finding].itertuples())
-    return page.say(f"Once word counts are taken out, {listed(moves)} ground.", left)
+    before = changes[(changes.reader == TWINS) & (changes.change == DECADE) & changes.finding]
+    kept = (left.set_index("kind").estimate / before.set_index("kind").estimate).dropna()
+    moves = (f"{row.kind} still {_way(row)} ground" for row in left[left.finding].itertuples())
+    text = "Once word counts are taken out, "
+    if len(kept):
+        shares = (f"{share:.0%} of the change in {kind}" for kind, share in kept.items())
+        text += f"what is left is {listed(shares)}, and "
+    nothing = "no change is clear any more. So the twins are not shown to add anything to word counts"
+    return page.say(f"{text}{listed(moves, nothing)}.", left)
 
 
 def added(changes: pd.DataFrame, parts: pd.DataFrame) -> Block:
@@ -166,7 +171,7 @@ def added(changes: pd.DataFrame, parts: pd.DataFrame) -> Block:
     )
     caption = f"The twins' change a decade, with {SAMPLES}, and the changes that still stand. {found}"
     chart = charts.dots(table, "kind", "change a decade, per byte", hue="reader")
-    return addition(parts) + page.figure(chart, caption, _tidy(table), name="what-a-model-adds")
+    return addition(changes, parts) + page.figure(chart, caption, _tidy(table), name="what-a-model-adds")
 
 
 def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
@@ -177,10 +182,14 @@ def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
     moved = (
         f"{row.kind}, by {interval(_percent(row), 1)} points a decade" for _, row in trends[trends.finding].iterrows()
     )
+    commonest = shares[shares.kind == shares.groupby("kind").passages.sum().idxmax()]
+    course = listed(f"{row.estimate:.0%}" for row in commonest.itertuples())
     caption = (
         f"Of {len(labels)} passages from {labels.author.nunique()} held-out authors, {len(losses)} are about a loss,"
-        f" and {losses.posture.isin(shares.kind).sum()} of those take a posture. Bands are 95% intervals over authors."
-        f" Clear changes: {listed(moved)}. The labels are model-labelled. On {again.n:.0f} passages labelled twice, the"
+        f" and {losses.posture.isin(shares.kind).sum()} of those take a posture. The commonest is"
+        f" {commonest.kind.iloc[0]}, window by window in {course} of them. Bands are 95% intervals over authors."
+        f" Steady trends that stand after correction: {listed(moved)}. The labels are model-labelled. On"
+        f" {again.n:.0f} passages labelled twice, the"
         f" two readings agree on {again.same:.0%} (Cohen's κ {again.kappa:.2f})."
     )
     chart = charts.over_windows(shares, "share of passages of loss", x="year", by="kind", at=0)

@@ -44,24 +44,24 @@ def doses(found: pd.DataFrame) -> Block:
         return page.say("No posture has been planted in this study's twins.")
     table = found.assign(planting=found.text.str.replace("-", ", ") + ", " + found.dose.map(_dose))
     own = table[table.kind == table.planted]
-    rises = {
-        reader: listed(f"{interval(row, 3)} for “{row.planting}”" for row in rows.itertuples())
-        for reader, rows in own.groupby("reader")
-    }
+    whole, jumbled = (own[(own.reader == TWINS) & (own.shuffled == flag)] for flag in (False, True))
     caption = (
         "Each kind against the rest, less the same in an undosed copy, with 95% intervals over stories and wordings."
-        f" In the twins, the planted kind changes by {rises[TWINS]}."
+        f" The planted kind changes by {_rises(whole)}."
     )
     chart = charts.dots(table[table.reader == TWINS], "kind", "change, per byte", by="planting")
-    shown = page.figure(
-        chart,
-        caption,
-        table[["planting", "reader", "kind", "estimate", "low", "high", "p_holm", "origin"]],
-        name="doses",
-    )
-    if COUNTS not in rises:
-        return shown
-    return shown + page.say(f"In word counts, which cannot see a shuffle, it changes by {rises[COUNTS]}.", found)
+    columns = ["planting", "reader", "kind", "estimate", "low", "high", "p_holm", "origin"]
+    shown = page.figure(chart, caption, table[columns], name="doses")
+    pairs = whole.merge(jumbled.assign(text=jumbled.text.str.removesuffix("-shuffled")), on=["text", "dose"])
+    kept = [f"{row.estimate_y / row.estimate_x:.0%} for “{row.text}”" for row in pairs.itertuples()]
+    counted = own[(own.reader == COUNTS) & ~own.shuffled]
+    said = [f"With the words shuffled, the share of that change which is left is {listed(kept)}."] * bool(kept)
+    said += [f"In word counts the planted kind changes by {_rises(counted)}."] * bool(len(counted))
+    return shown + page.say_each(said, found) if said else shown
+
+
+def _rises(rows: pd.DataFrame) -> str:
+    return listed(f"{interval(row, 3)} for “{row.planting}”" for row in rows.itertuples())
 
 
 def dating(dated: pd.DataFrame, name: str = "held-out") -> Block:
