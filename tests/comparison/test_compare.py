@@ -111,7 +111,9 @@ def test_twins_give_each_window_the_whole_change_and_the_slope():
     )
     found = ec.compare(scores, by="half")
     lift = "kind == 'stay' and measure == 'lift'"
-    assert found.windows.query(lift).estimate.tolist() == pytest.approx([0, 0.03, 0.1], abs=0.001)
+    assert found.windows.query(lift).level.tolist() == pytest.approx([0, 0.03, 0.1], abs=0.001)
+    assert found.windows.query(lift).estimate.tolist() == pytest.approx([-0.043, -0.013, 0.057], abs=0.001)
+    assert "about its own mean" in found.show("twins").html
     changes = found.changes.query(lift).set_index("change")
     assert changes.estimate.to_dict() == pytest.approx({"first to last": 0.1, "a decade": 0.01}, abs=0.001)
     assert changes.error["first to last"] == pytest.approx(0.01 * (2 / 3) ** 0.5, rel=0.1)
@@ -122,7 +124,9 @@ def test_twins_give_each_window_the_whole_change_and_the_slope():
 def test_a_kind_that_wins_with_no_opening_is_named():
     probes = design(10)
     bare = planted(without_openings(probes).assign(situation=""))
-    found = cautions(probes, [], ec.compare(planted(probes)).estimates, {"m": bare, "n": ec.UserError("No start.")})
+    found = cautions(
+        probes, planted(probes), [], ec.compare(planted(probes)).estimates, {"m": bare, "n": ec.UserError("No start.")}
+    )
     assert found.set_index("weakness")["where"].to_dict() == {
         "not tried with no opening": "n",
         "a kind that wins with no opening": "stay, for m",
@@ -187,3 +191,13 @@ def test_a_model_that_reads_no_opening_has_no_lift():
     per_byte = -np.sqrt(2 + pd.factorize(probes.ending)[0])
     lift = ec.compare(probes.assign(model="m", logprob=per_byte, logprob_per_byte=per_byte)).estimates[3:]
     assert set(lift.measure) == {"lift"} and (lift.estimate == 0).all() and not lift.finding.any()
+
+
+def test_an_ending_far_below_the_rest_is_named():
+    endings = {kind: [f"{kind} {number}." for number in range(4)] for kind in ("stay", "sail")}
+    probes = ec.read_probes({"openings": ["She chose to", "He chose to"], "endings": endings})
+    values = -1 - probes.ending.str[-2].astype(int) / 10
+    for slip, expected in [(0, []), (1, ["“sail 2.”"])]:
+        scores = probes.assign(model="m", logprob=values, logprob_per_byte=values - slip * (probes.ending == "sail 2."))
+        warnings = ec.compare(scores).warnings
+        assert warnings["where"][warnings.weakness == "an ending far below the rest"].tolist() == expected

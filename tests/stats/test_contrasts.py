@@ -127,3 +127,9 @@ def test_what_was_not_sampled_gets_no_interval():
         found(NESTED.assign(situation=np.where(NESTED.opening == "0", "neutral", "story")), baseline="neutral")
     with pytest.raises(UserError, match="never cross models"):
         found(with_twins(crossed(2, 2)))
+
+
+def test_a_reader_who_ignores_the_opening_has_no_lift_at_all():
+    rows = crossed(7, 5, 3)
+    found = estimate(rows.assign(logprob_per_byte=np.sin(numbered(rows.ending))), A_LESS_B, "neutral")
+    assert (found["estimate"], found["low"], found["p"]) == (0, 0, 1)

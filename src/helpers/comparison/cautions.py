@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
+from scipy.stats import median_abs_deviation
 
 from helpers.comparison import estimates
 from helpers.comparison.questions import RAW, ask
@@ -10,6 +11,7 @@ from helpers.errors import UserError
 from helpers.stimuli.critique import COLUMNS, Weakness, first_few, is_neutral, weaknesses
 from helpers.stimuli.probes import check_probes
 
+STRAY, MANY_WORDINGS = 3, 20
 # By model: its scores of the endings alone, or why it has none. One with no start token cannot score a first word.
 Bare = dict[str, pd.DataFrame | UserError]
 
@@ -23,9 +25,12 @@ def without_openings(probes: pd.DataFrame) -> pd.DataFrame | None:
     return check_probes(endings.assign(opening="", item=[str(number) for number in range(len(endings))]))
 
 
-def cautions(probes: pd.DataFrame, gaps: Sequence[str], found: pd.DataFrame, bare: Bare) -> pd.DataFrame:
+def cautions(
+    probes: pd.DataFrame, scores: pd.DataFrame, gaps: Sequence[str], found: pd.DataFrame, bare: Bare
+) -> pd.DataFrame:
     """`found` holds the estimates."""
     rows = list(weaknesses(probes).itertuples(index=False, name=None))
+    rows += _strays(scores)
     if gaps:
         reason = (
             "The probes lack the endings for these. Lift needs the same endings after a story and a neutral opening."
@@ -35,6 +40,17 @@ def cautions(probes: pd.DataFrame, gaps: Sequence[str], found: pd.DataFrame, bar
     if scored := [table for table in bare.values() if not isinstance(table, UserError)]:
         rows += _head_starts(without_openings(probes), pd.concat(scored), found)
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _strays(scores: pd.DataFrame) -> Iterator[Weakness]:
+    """Endings that score far below all the others, in kinds with too few wordings to absorb them."""
+    means = scores.groupby(["model", "kind", "ending"], sort=False).logprob_per_byte.mean()
+    gaps = means - means.groupby("model").transform("median")
+    spread = gaps.groupby("model").transform(lambda own: median_abs_deviation(own, scale="normal"))
+    few = means.groupby(["model", "kind"]).transform("size").between(2, MANY_WORDINGS - 1)
+    if strays := list(means[few & (gaps < -STRAY * spread)].index.unique("ending")):
+        reason = "A slip of the keys or one rare word can do that, and it drags its whole kind down. Check for a slip."
+        yield "an ending far below the rest", first_few([f"“{text}”" for text in strays]), reason
 
 
 def _head_starts(bare: pd.DataFrame, scores: pd.DataFrame, found: pd.DataFrame) -> Iterator[Weakness]:

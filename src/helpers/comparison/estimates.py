@@ -1,6 +1,7 @@
 """Answers to the questions, from scores."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -35,13 +36,25 @@ def by_model(scores: pd.DataFrame, questions: Sequence[Question]) -> pd.DataFram
 
 
 def by_window(series: Mapping[str, pd.DataFrame], questions: Sequence[Question]) -> pd.DataFrame:
-    """Each window's value. `series` has, by name, the scores of twins with their `window` and `year`."""
-    return pd.DataFrame(
-        {"model": name} | question.labels | {"window": window, "year": year} | _answer(scores, question, {window: 1})
-        for name, scores in series.items()
-        for question in questions
-        for window, year in scores.drop_duplicates("model").groupby("window").year.mean().items()
-    ).drop(columns="p", errors="ignore")
+    """Each window's `level`, and as its `estimate` that less the mean over windows, in which wordings' quirks cancel.
+
+    `series` has, by name, the scores of twins with their `window` and `year`. A share of pairs is left as it is.
+    """
+    rows = []
+    for name, scores in series.items():
+        years = scores.drop_duplicates("model").groupby("window").year.mean()
+        for question, (window, year) in product(questions, years.items()):
+            found = level = _answer(scores, question, {window: 1})
+            if question.measure != WON:
+                found = _answer(scores, question, {other: (other == window) - 1 / len(years) for other in years.index})
+            rows.append(
+                {"model": name}
+                | question.labels
+                | {"window": window, "year": year}
+                | found
+                | {"level": level["estimate"]}
+            )
+    return pd.DataFrame(rows).drop(columns="p", errors="ignore")
 
 
 def changes(series: Mapping[str, pd.DataFrame], questions: Sequence[Question]) -> pd.DataFrame:

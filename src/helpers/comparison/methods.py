@@ -38,7 +38,7 @@ def paragraph(
 
 
 def models(lab: Lab, specs: Mapping[str, ModelSpec], scores: pd.DataFrame) -> str:
-    score = "A score is the log-probability of a text's tokens, given any opening, divided by its UTF-8 bytes."
+    score = "A score is a text's log-probability, after its opening if it has one, divided by its UTF-8 bytes."
     if not specs:
         names = listed(scores.model.unique())
         return f"The scores of {names} were supplied as a table, which does not give their revisions. {score}"
@@ -84,7 +84,7 @@ def _texts(source: object, probes: pd.DataFrame) -> str:
 
 def _model(lab: Lab, name: str, spec: ModelSpec) -> str:
     if is_counts(spec):
-        return f"{name} (a count of words, with no neural network)"
+        return f"{name} (only each word's frequency in the twins' books; in a window, in each twin's own authors)"
     details = [_weights(spec, lab.store.stored_only), "4-bit weights" if spec.four_bit else str(spec.dtype)]
     details += [f"adapter {Path(spec.adapter).name}"] if spec.adapter else []
     details += [f"tokenizer {Path(spec.tokenizer).name}"] if spec.tokenizer else []

@@ -11,6 +11,7 @@ from helpers.figures.canvas import require
 from helpers.stimuli.critique import is_neutral
 
 PER_BYTE, SHARE = "log-probability per byte, against its rivals", "share of pairs won"
+FROM_AVERAGE = "per byte, above or below its average window"
 
 
 def plot_scores(scores: pd.DataFrame | str | Path) -> Figure:
@@ -32,8 +33,8 @@ def plot_estimates(estimates: pd.DataFrame | str | Path) -> Figure:
 def plot_windows(windows: pd.DataFrame | str | Path) -> Figure:
     """Each kind's value in each window, from a comparison's `windows`."""
     table, shares = _one_scale(_read(windows, "model", "kind", "measure", "window", "estimate"))
-    table, label = table.assign(panel=_joined(table, "model", "measure")), SHARE if shares else PER_BYTE
-    return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 * shares, shared=shares)
+    table, label = table.assign(panel=_joined(table, "model", "measure")), SHARE if shares else FROM_AVERAGE
+    return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 * shares)
 
 
 def _read(given: pd.DataFrame | str | Path, *columns: str) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from helpers.files.spreadsheets import write_csv
 
 TABLES = ["estimates", "breakdowns", "windows", "changes", "change_breakdowns", "warnings", "scores", "twin_scores"]
 FORMATS = ["pdf", "svg", "png"]
-SHOWN = ["model", "kind", "measure", "change", "estimate", "low", "high", "p", "p_holm"]
+SHOWN = ["model", "by", "group", "kind", "measure", "change", "estimate", "low", "high", "p", "p_holm"]
 HEADINGS = {
     "warnings": "What could mislead",
     "estimates": "Estimates",
@@ -106,7 +106,7 @@ class Comparison:
         return self.show().html
 
     def __repr__(self) -> str:
-        tables = [table.filter(SHOWN) for table in (self.estimates, self.changes) if len(table)]
+        tables = [table.filter(SHOWN) for table in (self.estimates, self.breakdowns, self.changes) if len(table)]
         warnings = [
             f"Warning: {name}{f' ({where})' * bool(where)}. {reason}"
             for name, where, reason in self.warnings.itertuples(index=False)

@@ -56,7 +56,7 @@ def compare(
         probes=table,
         scores=scored,
         twin_scores=pd.concat(series.values(), ignore_index=True) if series else pd.DataFrame(),
-        warnings=cautions(table, gaps, found["estimates"], bare),
+        warnings=cautions(table, scored, gaps, found["estimates"], bare),
         methods=methods.paragraph(probes, table, questions, methods.models(lab, specs, scored), about_twins, found),
         source=probes if isinstance(probes, str | Path) else None,
         **found,

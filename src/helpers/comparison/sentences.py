@@ -17,8 +17,9 @@ MOST_LISTED = 6
 def caption(table: pd.DataFrame, unit: str) -> str:
     """`unit` is the word for an opening, or for what stands in its place."""
     meanings = [MEANINGS[measure] for measure in table.measure.unique()]
-    overlap = "Windows share their wordings, so bars may overlap where a change is clear." * ("window" in table)
-    return " ".join(filter(None, [findings(table), *meanings, _bars(table, unit), overlap]))
+    centred = "window" in table and WON not in set(table.measure)
+    lines = "Each line is drawn about its own mean over the windows." * centred
+    return " ".join(filter(None, [findings(table), *meanings, _bars(table, unit), lines]))
 
 
 def findings(table: pd.DataFrame) -> str:

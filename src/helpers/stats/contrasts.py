@@ -19,6 +19,8 @@ from helpers.stats.units import numbered, opening_units, wording_units
 
 NEUTRAL = "neutral"
 UNITS = ("openings", "wordings", "twins")
+# Beyond these there is only rounding, which must not pass for a finding where a contrast is exactly zero.
+DIGITS = 13
 Weights = Mapping[str, float]
 
 
@@ -144,7 +146,7 @@ class Contrast:
             df = max(variance**2 / sum(part**2 / df for part, df in live), 1)
         else:
             df = len(values) - len(means)
-        found = t_interval(float(self.weights @ means), np.sqrt(variance), df)
+        found = t_interval(*np.round([self.weights @ means, np.sqrt(variance)], DIGITS).tolist(), df)
         shares = {f"share_{name}": alone.get(name, np.nan) / (variance or np.nan) for name in UNITS}
         return found | {"df": df, "smallest": found["error"] * detectable(round(df, 1))} | self.counts | shares
 
