@@ -147,9 +147,9 @@ limits.without_the_story(scores, bare)
 # twins](twins.ipynb) read it before their books. They test the instruments and set a baseline. There, the only figures
 # from real period models are the ones marked *published*.
 #
-# **The texts that come with this book are model-written, and their labels model-labelled.** One model wrote those
-# endings, stories, carriers and documents, from its own memory of the facts. No historian has checked them. Its habits
-# are in all of them, and [can inflate the probe's accuracy](emotion_vectors.ipynb).
+# **The texts that come with this book are model-written, and their labels model-labelled.** Models of one family wrote
+# those endings, stories, carriers and documents, from memory. No historian has checked them. Their habits are in all of
+# them, and [can inflate the probe's accuracy](emotion_vectors.ipynb).
 #
 # **Our judges are weak, and our adapter has read little.** [A quiz](carriers.ipynb) checks whether it learnt the
 # facts at all. Where it fails that check, a null result is no test of the study.

@@ -152,10 +152,12 @@ def test_the_first_chapters_run_on_any_probes_and_keep_a_withheld_sample_out(tmp
     published = "".join(
         file.read_text() for file in (book / "_build").rglob("*") if file.suffix in (".html", ".ipynb", ".js")
     )
-    assert (
-        "&lt;script&gt;alert(1)" in (site / "notebooks/scoring.html").read_text()
-        and "<script>alert(1)" not in published
-    )
+    assert "&lt;script&gt;alert(1)" in (site / "notebooks/scoring.html").read_text()
+    cells = [cell for file in (book / "_build").rglob("*.ipynb") for cell in json.loads(file.read_text())["cells"]]
+    outputs = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    markup = ["".join(data) for output in outputs for kind, data in output.items() if kind != "text/plain"]
+    markup += [file.read_text() for file in site.rglob("*") if file.suffix in (".html", ".js")]
+    assert not any("<script>alert(1)" in text for text in markup)
     assert "Withheld: 2 of 2" in published
     assert "a single item" in (site / "notebooks/try_your_own.html").read_text()
     texts = [

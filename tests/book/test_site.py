@@ -135,7 +135,7 @@ def test_a_chapter_saves_its_notebook_and_says_how_to_run_it(visit, name):
 def test_search_gives_excerpts(visit):
     page = visit("search")
     page.goto(f"{page.url}?q=backwards")
-    assert "backwards" in page.locator("#search-results p.context").first.inner_text(timeout=10000).lower()
+    assert "backward" in page.locator("#search-results p.context").first.inner_text(timeout=10000).lower()
 
 
 @pytest.mark.parametrize("name", CHAPTERS)

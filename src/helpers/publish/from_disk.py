@@ -21,6 +21,8 @@ def embed_sources(html: Path, root: Path) -> None:
         contents = base64.b64encode(source.read_bytes()).decode()
         return Markup('download="{}" href="data:application/octet-stream;base64,{}"').format(source.name, contents)
 
+    for copy in (html / "_sources").rglob("*.ipynb"):  # on the page, a chapter's cells are not in running order
+        copy.write_bytes((root / copy.relative_to(html / "_sources")).read_bytes())
     for page in _pages(html):
         page.write_text(SOURCE_LINK.sub(saved, page.read_text(encoding="utf-8")), encoding="utf-8")
 

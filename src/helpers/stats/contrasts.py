@@ -146,7 +146,7 @@ class Contrast:
             df = max(variance**2 / sum(part**2 / df for part, df in live), 1)
         else:
             df = len(values) - len(means)
-        found = t_interval(*np.round([self.weights @ means, np.sqrt(variance)], DIGITS).tolist(), df)
+        found = t_interval(round(float(self.weights @ means), DIGITS), round(variance**0.5, DIGITS), df)
         shares = {f"share_{name}": alone.get(name, np.nan) / (variance or np.nan) for name in UNITS}
         return found | {"df": df, "smallest": found["error"] * detectable(round(df, 1))} | self.counts | shares
 

@@ -62,7 +62,9 @@ def all_together(fits: pd.DataFrame) -> dict[str, float]:
 
 
 def _standardised(values: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    spread = reference.std(axis=0)
-    if not (spread > 1e-9).all():
+    spread, shift = reference.std(axis=0), values - reference.mean(axis=0)
+    # Among few texts, one measure in hundreds may tie by chance. A text that ties with them is at their mean.
+    flat = ~(spread > 1e-9)
+    if flat.all() or (np.abs(shift) * flat > 1e-9).any():
         raise UserError("The model reads these texts all alike, so there is no scale for z. Give different ones.")
-    return (values - reference.mean(axis=0)) / spread
+    return shift / np.where(flat, 1, spread)

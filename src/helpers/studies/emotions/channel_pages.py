@@ -37,6 +37,7 @@ def overlap(flags: pd.DataFrame, case: pd.Series, by_hand: bool) -> Block:
     claim(own == by_hand, "The lines above give the library's flag")
     ours = channels.regions(flags).rename_axis("region").reset_index().assign(study="This build", origin="computed")
     theirs = figures("venn").value.rename_axis("region").reset_index(name="count")
+    ours = ours.assign(judged=ours["count"].sum(), entities=len(flags))
     counts = pd.concat([ours, theirs.assign(study="The study", origin="published")])
     fired = {name: ours["count"][ours.region.str.contains(name)].sum() for name in channels.CHANNELS.values()}
     caption = (
