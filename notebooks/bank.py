@@ -102,7 +102,7 @@ wordings.noise(scored, lab.profile.n_simulations)
 # ## What this does not show
 #
 # A bank tests only its writers' idea of each posture, and of period diction. A result on modern models is a baseline:
-# it shows what to expect from a machine with no period at all.
+# it shows what to expect from a machine of our own day.
 #
 # ## Something to try
 #

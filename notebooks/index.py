@@ -63,7 +63,8 @@ shares = novels.shares(novels.labelled(trained, labels), wide.kind.unique())
 show.answer(change.curves(readers), shares)
 
 # %%
-show.addition(changes, change.changes(change.remainders(readers)))
+lifts = change.changes({"twins": readers["twins"]}, lift=True)
+show.addition(changes, change.changes(change.remainders(readers))) + show.particular(lifts)
 
 # %% [markdown]
 # ## Wording or posture?

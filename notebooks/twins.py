@@ -57,7 +57,7 @@ show.machines(trained) + show.shelves(trained)
 # against the mean of the others. The pilot's measure sets providence and duty against therapy.
 
 # %%
-show.trends(changes, change.changes({"twins": readers["twins"]}, lift=True))
+show.trends(changes) + show.particular(change.changes({"twins": readers["twins"]}, lift=True))
 
 # %% [markdown]
 # A break at the war would put most of the whole change into that one step.

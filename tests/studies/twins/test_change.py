@@ -32,15 +32,18 @@ def test_steady_drift_is_measured_by_the_decade_whatever_the_windows_widths():
         [-0.01, 0.002, -0.005], abs=1e-4
     )
     when = change.timing(scores, "providence")
+    assert 1860 < when["earliest"] <= when["half_by"] <= when["latest"] < 1870
     assert when["half_by"] == pytest.approx(1865, abs=1) and when["low"] < 1 / 11 < when["high"] < 0.12
 
 
 def test_the_verdict_tells_no_change_an_early_one_and_a_break_apart():
     assert "No kind of ending clearly" in verdict(history([0] * 5))
-    assert "by about 1835, and the step across the Great War holds 0%" in verdict(history([1, 0, 0, 0, 0])).replace(
-        "−", ""
+    assert "1835 (95% interval, 1835 to 1835), and the step across the Great War holds 0%" in verdict(
+        history([1, 0, 0, 0, 0])
+    ).replace("−", "")
+    assert "1915 (95% interval, 1915 to 1915), and the step across the Great War holds 100%" in verdict(
+        history([1, 1, 1, 1, 0])
     )
-    assert "by about 1915, and the step across the Great War holds 100%" in verdict(history([1, 1, 1, 1, 0]))
     assert "one twin to a window" in verdict(history([1, 0, 0, 0, 0], n_twins=1))
 
 

@@ -126,10 +126,9 @@ def amendment(study: Study) -> str:
         return ""
     own = holm(each(study.aptness, ["arm", "channel"], lambda rows: feelings.charged_against_bland(rows, "aptness")))
     return (
-        " We chose this comparison after seeing the readouts, so it needs confirming on new names. Our plan read the"
-        " bland names on mild feelings of their own, which mixes a difference of feelings with one of names. By that"
-        f" test {own.finding.sum()} of {len(own)} readouts differ, with AUCs from {own.estimate.min():.2f} to"
-        f" {own.estimate.max():.2f}."
+        " We chose this comparison after seeing the results, so it is a hint and needs confirming on new names. The"
+        " planned one looked for different feelings in the two sorts of name, and found a difference in"
+        f" {own.finding.sum()} of its {len(own)} tests."
     )
 
 

@@ -11,7 +11,7 @@ from helpers.studies.emotions.towns import planted_names
 
 
 def summary(study: Study) -> Block:
-    """Which channels find a planted feeling, which tell charged names from bland, and whether the names were learnt."""
+    """Whether a planted feeling is found, charged names are told from bland, and the names were learnt."""
     towns, tests = planted_names(), study.contrasts.query("arm == 'injected'").dropna(subset="estimate")
     leads = feelings.planted_excess(planted.read_out(study.lab, towns, study.fitting), towns)
     taught = leads.query("use == 'report' and teaching == 'varied' and channel != 'whitened'")
@@ -19,13 +19,12 @@ def summary(study: Study) -> Block:
     finders = listed("the " + found.channel[found.low > 0], "neither")
     text = f"A feeling planted in an invented town is found by {finders}."
     if len(tests):
-        clear = tests.channel[tests.finding & (tests.estimate > 0.5)]
         areas = listed(f"{row.estimate:.2f} by the {row.channel}" for row in tests.itertuples())
         text += (
-            f" Charged names are told from bland ones by {listed('the ' + clear, 'neither')}. The chance that a"
-            f" charged name shows more of its feelings than a bland one, where a half is no difference, is {areas}."
+            " Among real names, the chance that a charged one shows more of its feelings than a bland one, where a half"
+            f" is no difference, is {areas}."
         )
         paired = study.pairing.query("arm == 'injected' and finding").channel
-        where = listed("the " + paired, "neither channel")
+        where = listed("the " + paired, "neither reading")
         text += f"{amendment(study)} A name shows its own feelings more than other names' feelings in {where}."
     return say(text, found, tests) + say(learning_verdict(study, study.quiz), study.quiz)

@@ -23,6 +23,6 @@ def edition(machines: Sequence[ModelSpec]) -> Block:
     if all(spec.cutoff and spec.cutoff > LAST_PERIOD_YEAR for spec in machines):
         text += " No real period model has been run for it."
     return say(
-        f"{text} The texts that come with the book are model-written, and their labels model-labelled. Each number is"
+        f"{text} The book's test sentences are model-written, and their labels model-labelled. Each number is"
         " marked as computed by this build, recorded from a longer run of the same code, or published by someone else."
     )

@@ -18,7 +18,8 @@ LABEL = "providence and duty − therapeutic, per byte"
 def example(probes: pd.DataFrame, source: object) -> Block:
     own = probes[probes.opening == probes.opening[0]]
     lines = [own.opening[0], *(f"{row.ending} ({row.kind})" for row in own.drop_duplicates("kind").itertuples())]
-    sizes = f"One of {probes.opening.nunique()} openings, and {len(lines) - 1} of {probes.ending.nunique()} endings."
+    n_stories = bank.after_stories(probes).opening.nunique()
+    sizes = f"One of {n_stories} stories, and {len(lines) - 1} of {probes.ending.nunique()} endings."
     return page.quote("\n".join(lines), sizes, source=source)
 
 
@@ -28,7 +29,7 @@ def blind_reading(probes: pd.DataFrame) -> Block:
     text = f"The kinds' mean lengths run from {lengths.min():.0f} to {lengths.max():.0f} bytes."
     if "read_blind_as" in endings:
         right = (endings.kind == endings.read_blind_as).sum()
-        text += f" Read without their labels, {right} of {len(endings)} endings were put in their own kind."
+        text += f" A model that saw no labels put {right} of {len(endings)} endings in their own kind."
     return page.say(text)
 
 

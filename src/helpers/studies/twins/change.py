@@ -21,6 +21,8 @@ DECADE, WHOLE, WAR = "a decade", "first to last", "across the war"
 GREAT_WAR = (1914, 1918)
 # Fieller's interval for a share is cut off this far from its estimate.
 REACH = 4
+# The years that are tried for the halfway point.
+N_YEARS = 51
 
 
 def spans(scores: pd.DataFrame) -> dict[str, dict[str, float]]:
@@ -67,9 +69,10 @@ def curves(series: Series) -> pd.DataFrame:
 
 
 def timing(scores: pd.DataFrame, kind: str) -> dict[str, float]:
-    """`half_by`, the year by which half of the whole change had come, and the war's `share` of it, `low` to `high`.
+    """The year `half_by` which half of the whole change had come, and the war's `share` of it.
 
-    The interval is Fieller's: the shares that a test would not reject. It is missing unless the whole change is clear.
+    Their intervals, `earliest` to `latest` and `low` to `high`, are Fieller's: the values that a test would not reject.
+    The share is missing unless the whole change is clear.
     """
     weights, values = spans(scores), scores.logprob_per_byte.to_numpy()
     contrast = Contrast.of(scores, against_rest(kind, scores.kind.unique()), windows=weights[WHOLE])
@@ -78,6 +81,14 @@ def timing(scores: pd.DataFrame, kind: str) -> dict[str, float]:
     done = (levels - levels[0]) / (levels[-1] - levels[0])
     passed = int(np.argmax(done >= 0.5))
     found = {"half_by": float(np.interp(0.5, done[passed - 1 : passed + 1], years.iloc[passed - 1 : passed + 1]))}
+    middle = pd.Series(weights[WHOLE]).abs() / 2
+
+    def may_be_halfway(year: float) -> bool:
+        then = pd.Series([np.interp(year, years, unit) for unit in np.eye(len(years))], years.index)
+        return not contrast.over(dict(then.sub(middle, fill_value=0))).estimate(values)["p"] < ALPHA
+
+    possible = [found["half_by"], *filter(may_be_halfway, np.linspace(years.iloc[0], years.iloc[-1], N_YEARS))]
+    found |= {"earliest": min(possible), "latest": max(possible)}
     if WAR not in weights or not whole["p"] < ALPHA:
         return found | dict.fromkeys(["share", "low", "high"], np.nan)
     war, ends = pd.Series(weights[WAR]), pd.Series(weights[WHOLE])

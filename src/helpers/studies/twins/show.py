@@ -60,7 +60,7 @@ def verdict(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
     if clear.empty:
         return page.say(f"No kind of ending clearly gains or loses ground {span}.", changes)
     lead = clear.iloc[int(np.argmax(clear.kind == LEAD))]
-    text = f"The {lead.kind} ending {_way(lead)} ground {span}: {_when(scores, lead.kind)}."
+    text = f"In the twins, the {lead.kind} ending {_way(lead)} ground {span}: {_when(scores, lead.kind)}."
     others = [f"the {row.kind} ending {_way(row)}" for row in clear.itertuples() if row.kind != lead.kind]
     rest = f"Over the same years, {listed(others)}." if others else "No other kind clearly changes."
     return page.say(f"{text} {rest}", changes)
@@ -72,11 +72,12 @@ def _way(row: Any) -> str:
 
 def _when(scores: pd.DataFrame, kind: str) -> str:
     when = change.timing(scores, kind)
-    text = f"half of that change had come by about {when['half_by']:.0f}"
+    year, earliest, latest = (f"{when[name]:.0f}" for name in ("half_by", "earliest", "latest"))
+    text = f"half of that change had come by about {year} (95% interval, {earliest} to {latest})"
     if np.isnan(when["share"]):
         return text
     share, low, high = (f"{when[name]:.0%}".replace("-", "−") for name in ("share", "low", "high"))
-    return f"{text}, and the step across the Great War holds {share} of it, with a 95% interval from {low} to {high}"
+    return f"{text}, and the step across the Great War holds {share} of it ({low} to {high})"
 
 
 def odds(curves: pd.DataFrame, shares: pd.DataFrame) -> pd.DataFrame:
@@ -107,14 +108,13 @@ def answer(curves: pd.DataFrame, shares: pd.DataFrame) -> Block:
         rare = [kind for kind in shares.kind.unique() if kind not in set(table.kind[table.reader == novels.NOVELS])]
         caption += (
             f" For the novels, it is the share of {shares.drop_duplicates('window').of.sum()} model-labelled passages"
-            f" of"
-            " loss, with intervals over authors."
+            " of loss, with intervals over authors."
         )
-        caption += f" Too few passages to draw: {listed(rare)}." * bool(rare)
+        caption += f" They have no line for {listed(rare)}, which too few passages take." * bool(rare)
     return page.figure(odds_chart(table), caption, table, name="postures-by-year")
 
 
-def trends(changes: pd.DataFrame, lifts: pd.DataFrame) -> Block:
+def trends(changes: pd.DataFrame) -> Block:
     main = changes[changes.change == DECADE]
     own = main[main.reader == TWINS]
     caption = (
@@ -122,24 +122,28 @@ def trends(changes: pd.DataFrame, lifts: pd.DataFrame) -> Block:
         f" {_clear(own)}. A change of {own.smallest.median():.4f} a decade would be found four times in five."
     )
     chart = charts.dots(main, "kind", "change a decade, per byte", hue="reader")
-    shown = page.figure(chart, caption, _tidy(main), name="change-a-decade")
-    if lifts.empty:
-        return shown
-    lifted = lifts[(lifts.change == DECADE) & (lifts.reader == TWINS)]
-    return shown + page.say(
-        "Lift takes off what an ending scores after an opening in which nothing bad happens. It shows whether the"
-        f" change is in how the twins answer suffering, or in their taste everywhere. Clear changes in lift:"
-        f" {_clear(lifted)}.",
-        lifts,
-    )
+    return page.figure(chart, caption, _tidy(main), name="change-a-decade")
+
+
+def particular(lifts: pd.DataFrame) -> Block:
+    """Whether a change is in how the twins answer suffering, or in their taste everywhere."""
+    own = lifts[(lifts.change == DECADE) & (lifts.reader == TWINS)]
+    if own.empty:
+        return page.say("These probes have no neutral openings, to show whether a change is particular to suffering.")
+    lead = "Against the same endings after openings in which nothing bad happens,"
+    if not own.finding.any():
+        return page.say(f"{lead} no change is clear. So none is shown to be particular to suffering.", lifts)
+    return page.say(f"{lead} these changes a decade still stand: {_clear(own)}.", lifts)
 
 
 def steps(changes: pd.DataFrame, scores: pd.DataFrame) -> Block:
     own = changes[(changes.reader == TWINS) & (changes.change != DECADE)]
     whole, war = (own[own.change == name] for name in (WHOLE, WAR))
-    caption = f"The twins' changes, with {SAMPLES}. Clear from first to last: {_clear(whole, 3)}."
+    caption = (
+        f"The twins' changes, with {SAMPLES}. Those from first to last that stand after correction: {_clear(whole, 3)}."
+    )
     if len(war):
-        caption += f" Clear across the Great War: {_clear(war, 3)}."
+        caption += f" Those across the Great War that do: {_clear(war, 3)}."
     caption += f" A change of {whole.smallest.median():.3f} between two windows would be found four times in five."
     shown = page.figure(charts.dots(own, "kind", "change, per byte", hue="change"), caption, _tidy(own), name="steps")
     moved = changes[(changes.reader == TWINS) & (changes.change == DECADE) & changes.finding].kind
@@ -187,7 +191,8 @@ def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
     caption = (
         f"Of {len(labels)} passages from {labels.author.nunique()} held-out authors, {len(losses)} are about a loss,"
         f" and {losses.posture.isin(shares.kind).sum()} of those take a posture. The commonest is"
-        f" {commonest.kind.iloc[0]}, window by window in {course} of them. Bands are 95% intervals over authors."
+        f" {commonest.kind.iloc[0]}, window by window in {course} of the passages of loss. Bands are 95% intervals"
+        f" over authors."
         f" Steady trends that stand after correction: {listed(moved)}. The labels are model-labelled. On"
         f" {again.n:.0f} passages labelled twice, the"
         f" two readings agree on {again.same:.0%} (Cohen's κ {again.kappa:.2f})."

@@ -36,6 +36,7 @@ def summary(doses: pd.DataFrame, dated: pd.DataFrame, random: pd.DataFrame, dist
         rows.append((f"Twins differ more by date than by {split}", found, means[BY_DATE] > distance))
     table = pd.DataFrame(rows, columns=["control", "found", "passed"])
     caption = f"The twins pass {table.passed.sum()} of these {len(table)} controls."
+    caption += " A posture counts as noticed if any one text of it is." * bool(table.found.str.contains("; ").any())
     return page.table(table, caption, doses, dated, random, name="controls")
 
 
