@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import linregress
 
 from helpers.stats.units import numbered
 from helpers.stimuli.probes import read_probes
@@ -70,3 +71,11 @@ def test_one_authors_passages_count_for_less_than_as_many_authors():
     spread, bunched = (novels.shares(labels.assign(author=labels.index // n), ["duty"]).iloc[0] for n in (1, 10))
     assert spread.estimate == bunched.estimate == 0.25
     assert (spread.low, spread.high) == pytest.approx((0.142, 0.402), abs=0.003) and bunched.high > 0.6
+
+
+def test_a_trend_in_the_novels_is_never_surer_than_if_passages_were_independent():
+    labels = pd.DataFrame({"author": np.repeat(range(6), 10), "year": np.repeat([1890.0, 1905, 1920], 20)})
+    labels["posture"] = np.where(labels.index.isin([0, 10]), "duty", "none")
+    found = novels.trends(labels, ["duty"]).iloc[0]
+    assert found.error == pytest.approx(linregress(labels.year / 10, labels.posture == "duty").stderr)
+    assert not found.finding

@@ -50,10 +50,10 @@ def trends(labels: pd.DataFrame, kinds: Sequence[str]) -> pd.DataFrame:
     own, rows = labels[labels.posture != NO_LOSS], []
     authors, decades = pd.factorize(own.author)[0], sm.add_constant(own.year.to_numpy() / 10)
     for kind in kinds:
-        fit = sm.OLS((own.posture == kind).to_numpy(float), decades).fit(
-            cov_type="cluster", cov_kwds={"groups": authors}
-        )
-        rows.append({"kind": kind} | t_interval(fit.params[1], fit.bse[1], authors.max()))
+        model = sm.OLS((own.posture == kind).to_numpy(float), decades)
+        plain, clustered = model.fit(), model.fit(cov_type="cluster", cov_kwds={"groups": authors})
+        # For a posture that few passages take, the clustered error can be far too small.
+        rows.append({"kind": kind} | t_interval(plain.params[1], max(plain.bse[1], clustered.bse[1]), authors.max()))
     return holm(pd.DataFrame(rows)).assign(reader=NOVELS, origin="recorded")
 
 

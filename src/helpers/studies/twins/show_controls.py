@@ -8,7 +8,7 @@ from helpers.figures.words import interval, listed
 from helpers.stats import placing
 from helpers.stats.intervals import ALPHA, share
 from helpers.studies.twins.change import COUNTS, TWINS
-from helpers.studies.twins.controls import BY_DATE, HIGHEST_DOSE
+from helpers.studies.twins.controls import BY_COLLECTION, BY_DATE, HIGHEST_DOSE
 from helpers.studies.twins.show import dashed
 
 
@@ -90,8 +90,9 @@ def distances(found: pd.DataFrame) -> Block:
     pairs = found.groupby("split", sort=False).distance.agg(pairs="size", mean="mean", least="min", most="max")
     caption = (
         "How far apart two twins are: the standard deviation, over the wordings, of the difference in their scores per"
-        " byte. A collection's twin reads equally from every window."
+        " byte."
     )
+    caption += " A collection's twin reads equally from every window." * (BY_COLLECTION in pairs.index)
     return page.table(pairs.reset_index(names="twins split by"), caption, found, digits=3, name="distances")
 
 
