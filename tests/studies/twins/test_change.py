@@ -79,3 +79,13 @@ def test_a_trend_in_the_novels_is_never_surer_than_if_passages_were_independent(
     found = novels.trends(labels, ["duty"]).iloc[0]
     assert found.error == pytest.approx(linregress(labels.year / 10, labels.posture == "duty").stderr)
     assert not found.finding
+
+
+@pytest.mark.parametrize("second", [{}, {"again": ""}, {"again": ["duty", "none", "", ""] * 3}])
+def test_agreement_is_stated_only_where_passages_were_labelled_twice(second):
+    labels = pd.DataFrame({"posture": ["duty", "none"] * 6, "author": range(12), "year": [1890.0] * 5 + [1920.0] * 7})
+    labels = labels.assign(window=["1884-1896"] * 5 + ["1918-1930"] * 7, **second)
+    html = show.the_novels(labels, novels.shares(labels, ["duty"])).html
+    assert "Of 12 passages" in html
+    assert ("On 6 passages labelled twice, the two readings agree on 100%" in html) == any(second.get("again", ""))
+    assert ("labelled twice" in html) == any(second.get("again", ""))

@@ -181,7 +181,7 @@ def added(changes: pd.DataFrame, parts: pd.DataFrame) -> Block:
 def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
     if labels.empty:
         return page.say("No passage of this study's held-out books has been labelled.")
-    again, losses = novels.agreement(labels, "again"), labels[labels.posture != novels.NO_LOSS]
+    losses = labels[labels.posture != novels.NO_LOSS]
     trends = novels.trends(labels, list(shares.kind.unique()))
     moved = (
         f"{row.kind}, by {interval(_percent(row), 1)} points a decade" for _, row in trends[trends.finding].iterrows()
@@ -192,11 +192,14 @@ def the_novels(labels: pd.DataFrame, shares: pd.DataFrame) -> Block:
         f"Of {len(labels)} passages from {labels.author.nunique()} held-out authors, {len(losses)} are about a loss,"
         f" and {losses.posture.isin(shares.kind).sum()} of those take a posture. The commonest is"
         f" {commonest.kind.iloc[0]}, window by window in {course} of the passages of loss. Bands are 95% intervals"
-        f" over authors."
-        f" Steady trends that stand after correction: {listed(moved)}. The labels are model-labelled. On"
-        f" {again.n:.0f} passages labelled twice, the"
-        f" two readings agree on {again.same:.0%} (Cohen's κ {again.kappa:.2f})."
+        f" over authors. Steady trends that stand after correction: {listed(moved)}. The labels are model-labelled."
     )
+    if "again" in labels and (labels.again != "").any():
+        again = novels.agreement(labels, "again")
+        caption += (
+            f" On {again.n:.0f} passages labelled twice, the two readings agree on {again.same:.0%}"
+            f" (Cohen's κ {again.kappa:.2f})."
+        )
     chart = charts.over_windows(shares, "share of passages of loss", x="year", by="kind", at=0)
     return page.figure(chart, caption, shares, name="postures-in-the-novels")
 
