@@ -42,11 +42,11 @@ def by_window(series: Mapping[str, pd.DataFrame], questions: Sequence[Question])
     """
     rows = []
     for name, scores in series.items():
-        years = scores.drop_duplicates("model").groupby("window").year.mean()
+        years = contrasts.window_years(scores)
         for question, (window, year) in product(questions, years.items()):
             found = level = _answer(scores, question, {window: 1})
             if question.measure != WON:
-                found = _answer(scores, question, {other: (other == window) - 1 / len(years) for other in years.index})
+                found = _answer(scores, question, contrasts.from_average(window, years.index))
             rows.append(
                 {"model": name}
                 | question.labels

@@ -108,18 +108,17 @@ class TwinStudy:
 
     def scores(self, lab: Lab, *probes: pd.DataFrame, sort: Sort | None = None) -> list[pd.DataFrame]:
         """The twins' scores on each set of probes, with their `window`, and the mean `year` of what they read."""
-        twins = self.twins(sort or self.main)
+        twins, years = self.twins(sort or self.main), self.years(sort)
         by_twin = [[self._scores(lab, twin, each) for each in probes] for twin in twins]
-        return [_dated(tables, self.years(sort)) for tables in zip(*by_twin, strict=True)]
+        return [_dated(tables, years) for tables in zip(*by_twin, strict=True)]
 
     def rival_scores(self, probes: pd.DataFrame) -> pd.DataFrame | None:
         """As `scores`, from the word counts of each twin's authors. None if the study has kept no counts."""
         if not (self.folder / COUNTS).exists():
             return None
         table, probes = read_counts(self.folder / COUNTS), check_probes(probes)
-        found = (
-            counts.score(twin.name, table[twin.name], table.mean(axis=1), probes) for twin in self.twins(self.main)
-        )
+        pooled = table.mean(axis=1)
+        found = (counts.score(twin.name, table[twin.name], pooled, probes) for twin in self.twins(self.main))
         return _dated([beside(each, probes) for each in found], self.years())
 
     def _scores(self, lab: Lab, twin: Twin, probes: pd.DataFrame) -> pd.DataFrame:

@@ -33,9 +33,19 @@ def against_rest(kind: str, kinds: Sequence[str]) -> dict[str, float]:
     return between([kind], [other for other in dict.fromkeys(kinds) if other != kind])
 
 
+def window_years(scores: pd.DataFrame) -> pd.Series:
+    """Each window's mean `year`, in which every twin counts once."""
+    return scores.drop_duplicates("model").groupby("window").year.mean()
+
+
+def from_average(window: str, windows: pd.Index) -> dict[str, float]:
+    """Weights for one window, less the mean of them all."""
+    return {other: (other == window) - 1 / len(windows) for other in windows}
+
+
 def per_decade(scores: pd.DataFrame) -> dict[str, float]:
     """Weights on the windows that give the least-squares slope on `year`, for each ten years."""
-    years = scores.drop_duplicates("model").groupby("window").year.mean()
+    years = window_years(scores)
     return dict(10 * (years - years.mean()) / np.sum((years - years.mean()) ** 2))
 
 

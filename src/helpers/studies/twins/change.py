@@ -10,7 +10,16 @@ from scipy.optimize import brentq
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.stats import bank
-from helpers.stats.contrasts import NEUTRAL, Contrast, against_rest, between, estimate, per_decade
+from helpers.stats.contrasts import (
+    NEUTRAL,
+    Contrast,
+    against_rest,
+    between,
+    estimate,
+    from_average,
+    per_decade,
+    window_years,
+)
 from helpers.stats.intervals import ALPHA, holm, origin_of
 from helpers.stats.units import numbered
 
@@ -55,14 +64,11 @@ def curves(series: Series) -> pd.DataFrame:
     """Each kind against the rest in each window, less its mean over the windows."""
     rows = []
     for reader, scores in series.items():
-        years, values = (
-            scores.drop_duplicates("model").groupby("window").year.mean(),
-            scores.logprob_per_byte.to_numpy(),
-        )
+        years, values = window_years(scores), scores.logprob_per_byte.to_numpy()
         about = {"n_bytes": scores.n_bytes.mean()} | origin_of(scores)
         for kind, contrast in contrasts(scores):
             for window, year in years.items():
-                found = contrast.over({other: (other == window) - 1 / len(years) for other in years.index})
+                found = contrast.over(from_average(window, years.index))
                 rows.append({"reader": reader, "kind": kind, "window": window, "year": year} | found.estimate(values))
                 rows[-1] |= about
     return pd.DataFrame(rows)
@@ -76,7 +82,7 @@ def timing(scores: pd.DataFrame, kind: str) -> dict[str, float]:
     """
     weights, values = spans(scores), scores.logprob_per_byte.to_numpy()
     contrast = Contrast.of(scores, against_rest(kind, scores.kind.unique()), windows=weights[WHOLE])
-    whole, years = contrast.estimate(values), scores.drop_duplicates("model").groupby("window").year.mean()
+    whole, years = contrast.estimate(values), window_years(scores)
     levels = np.array([contrast.over({window: 1}).estimate(values)["estimate"] for window in years.index])
     done = (levels - levels[0]) / (levels[-1] - levels[0])
     passed = int(np.argmax(done >= 0.5))

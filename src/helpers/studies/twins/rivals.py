@@ -40,11 +40,9 @@ def keep_counts(trainer: TwinTrainer) -> pd.DataFrame:
 def surprise(study: TwinStudy, table: pd.DataFrame, passages: pd.DataFrame) -> pd.DataFrame:
     """The rivals' `bits` on each passage, as rows of the sort `counts`."""
     rows = passages.drop(columns="text").assign(n_bytes=passages.text.str.encode("utf-8").str.len(), sort="counts")
-    found = []
+    found, pooled = [], table.mean(axis=1)
     for twin in study.twins(study.main):
-        bits = [
-            -sum(each) / math.log(2) for each in counts.logprobs(table[twin.name], table.mean(axis=1), passages.text)
-        ]
+        bits = [-sum(each) / math.log(2) for each in counts.logprobs(table[twin.name], pooled, passages.text)]
         found.append(rows.assign(bits=bits, model=twin.name, window=twin.window))
     return pd.concat(found, ignore_index=True)
 
