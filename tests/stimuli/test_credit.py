@@ -20,3 +20,9 @@ def test_an_edited_copy_or_a_table_is_not(tmp_path):
     assert "model-written" in credit(copy)
     copy.write_bytes(OURS.read_bytes().replace(b"son", b"daughter"))
     assert credit(copy) == "From empty_chair.csv." and credit(pd.DataFrame()) == "Your own wording."
+
+
+def test_the_pilot_keeps_the_credit_for_its_opening():
+    openings = pd.read_csv(OURS).opening
+    assert "is the pilot study's" in credit(OURS, openings)
+    assert credit(OURS, openings[~openings.str.contains("son died before")]) == "The book's own wording, model-written."

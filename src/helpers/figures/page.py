@@ -62,7 +62,7 @@ def say_each(texts: Iterable[str], *sources: pd.DataFrame) -> Block:
 
 def quote(text: str, credit: str = "", source: object = None) -> Block:
     """Text set apart. Given the file that is its `source`, the credit says whose wording it is."""
-    line = credit if source is None else f"{credit} {credit_for(source)}".strip()
+    line = credit if source is None else f"{credit} {credit_for(source, [text])}".strip()
     return Block(render("quote.html", text=text, credit=line))
 
 

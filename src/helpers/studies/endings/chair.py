@@ -6,10 +6,9 @@ from helpers.figures import endings
 from helpers.figures.page import Block, quote, say, say_each, table
 from helpers.figures.words import claim, listed, signed
 from helpers.stats.ranks import firsts, narrowest_gap, places
-from helpers.stimuli.credit import is_ours
+from helpers.stimuli.credit import PILOTS_OPENING, is_ours
 from helpers.stimuli.probes import KEY
 
-PILOTS_OPENING = "The son died before his father, and the family sat"
 POSTURES = {
     "providence": "it was willed",
     "duty": "it calls us to work",

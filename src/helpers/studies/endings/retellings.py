@@ -41,7 +41,7 @@ def aims(probes: pd.DataFrame, source: object) -> Block | None:
 def ranks(everyone: pd.DataFrame, probes: pd.DataFrame, source: object) -> Block:
     caption = (
         f"Where each machine ranks each kind of ending, in {probes['item'].nunique()} versions, with the scores per"
-        f" byte below. {credit(source)}"
+        f" byte below. {credit(source, probes.opening)}"
     )
     return endings.versions(places(everyone), probes, caption)
 

@@ -27,7 +27,7 @@ def answer(written: pd.DataFrame) -> Block:
 def gallery(written: pd.DataFrame, source: object, seed: int) -> Block:
     caption = (
         f"One sample for each machine and opening, with seed {seed}. Withheld: {(written.withheld != '').sum()} of"
-        f" {len(written)}. The openings: {credit(source)}"
+        f" {len(written)}. The openings: {credit(source, written.opening)}"
     )
     return continuations(written, caption)
 
