@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from helpers.comparison.run import compare
     from helpers.errors import UserError
     from helpers.lab.notebook import begin
+    from helpers.lab.pretraining import pretrain
     from helpers.lab.reading import read_emotions, read_lens
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "plot_estimates",
     "plot_scores",
     "plot_windows",
+    "pretrain",
     "read_emotions",
     "read_lens",
     "read_probes",
@@ -46,6 +48,7 @@ _HOMES = {
     "comparison.run": ["compare"],
     "errors": ["UserError"],
     "lab.notebook": ["begin"],
+    "lab.pretraining": ["pretrain"],
     "lab.reading": ["read_emotions", "read_lens"],
 }
 

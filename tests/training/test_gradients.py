@@ -38,7 +38,7 @@ def test_a_backward_pass_that_runs_out_of_memory_leaves_nothing_behind():
 @pytest.mark.parametrize(("n_weights", "waits"), [(10**6, 30), (5 * 10**8, 600)])
 def test_a_large_state_is_saved_less_often(n_weights, waits, tmp_path, monkeypatch):
     weights = {"all": torch.nn.Parameter(torch.empty(n_weights, device="meta"))}
-    saved = checkpoint.Checkpoint(tmp_path / "state", "job", weights, torch.optim.AdamW(weights.values()), saved_at=0)
+    saved = checkpoint.Checkpoint(tmp_path / "state", "job", weights, [torch.optim.AdamW(weights.values())], saved_at=0)
     for now in (waits - 1, waits):
         monkeypatch.setattr(checkpoint, "time", SimpleNamespace(monotonic=lambda now=now: now))
         saved.save_now_and_then([])

@@ -22,7 +22,7 @@ def split(books: pd.DataFrame, design: Design) -> pd.DataFrame:
     first, to the replicate that has the fewest words. Books without an author count as one author's. In a
     `balanced` design, an author of several windows is read only in the one that has the fewest authors.
     """
-    kept = books[books.status == KEPT].assign(writer=lambda rows: rows.author.map(_writer))
+    kept = books[books.status == KEPT].assign(writer=lambda rows: rows.author.map(writer))
     spans = kept.groupby("writer").window.nunique()
     if design.balanced:
         crowding = kept.window.map(kept.groupby("window").writer.nunique()).sort_values(kind="stable")
@@ -51,7 +51,7 @@ def split(books: pd.DataFrame, design: Design) -> pd.DataFrame:
 
 def unread(books: pd.DataFrame, read: pd.DataFrame) -> pd.Series:
     """Whether each book is neither one of `read` nor by one of their authors."""
-    return ~books.author.map(_writer).isin(read.author.map(_writer)) & ~books.digest.isin(read.digest)
+    return ~books.author.map(writer).isin(read.author.map(writer)) & ~books.digest.isin(read.digest)
 
 
 def balance(books: pd.DataFrame, corpus: pd.DataFrame) -> pd.Series:
@@ -61,7 +61,7 @@ def balance(books: pd.DataFrame, corpus: pd.DataFrame) -> pd.Series:
     """
     spans = corpus[corpus.status == KEPT].groupby("collection").window.nunique()
     narrow = (books.collection.map(spans) == 1) & (books.collection != "")
-    weights = (1 - narrow * 2 / 3) / books.groupby(["window", books.author.map(_writer)]).id.transform("size")
+    weights = (1 - narrow * 2 / 3) / books.groupby(["window", books.author.map(writer)]).id.transform("size")
     return weights / weights.groupby(books.window).transform("sum")
 
 
@@ -83,6 +83,6 @@ def quotas(capacities: Sequence[int], total: int, weights: Sequence[float] | Non
     return shares
 
 
-def _writer(author: str) -> str:
+def writer(author: str) -> str:
     """One name for "Wells, H. G." and "H.G. Wells"."""
     return " ".join(sorted(re.findall(r"\w+", author.casefold())))

@@ -24,32 +24,28 @@ class Checkpoint:
     path: Path
     job: str
     weights: dict[str, torch.nn.Parameter]
-    optimizer: torch.optim.Optimizer
+    optimizers: list[torch.optim.Optimizer]
     saved_at: float = field(default_factory=time.monotonic)
 
-    def restore(self) -> list[float]:
-        """Load the saved state, if there is one, and return the loss of each step taken."""
+    def restore(self) -> list[Any]:
+        """Load the saved state, if there is one, and return the loss, or other record, of each step taken."""
         state = parallel.on_main(self._read)
         if state is None:
             return []
         with torch.no_grad():
             for name, weight in self.weights.items():
                 weight.copy_(state["weights"][name])
-        self.optimizer.load_state_dict(state["optimizer"])
+        for number, optimizer in enumerate(self.optimizers):
+            optimizer.load_state_dict(state[_slot(number)])
         return list(state["losses"])
 
-    def save_now_and_then(self, losses: list[float]) -> None:
+    def save_now_and_then(self, losses: list[Any]) -> None:
         size = 3 * sum(weight.nbytes for weight in self.weights.values())  # with Adam's two moments
         wait = SECONDS_BETWEEN_SAVES * max(1, size / SMALL_STATE)
         if parallel.state().is_main_process and time.monotonic() - self.saved_at >= wait:
-            state = {
-                "job": self.job,
-                "weights": self.weights,
-                "optimizer": self.optimizer.state_dict(),
-                "losses": losses,
-            }
+            state = {_slot(number): optimizer.state_dict() for number, optimizer in enumerate(self.optimizers)}
             with atomic(self.path) as scratch, scratch.open("wb") as file:
-                torch.save(state, file)
+                torch.save({"job": self.job, "weights": self.weights, "losses": losses} | state, file)
             self.saved_at = time.monotonic()
 
     def _read(self) -> dict[str, Any] | None:
@@ -64,3 +60,7 @@ class Checkpoint:
         if state["job"] != self.job:
             raise UserError(f"{self.path} is from a run with another model, other documents or other settings.")
         return state
+
+
+def _slot(number: int) -> str:
+    return f"optimizer{number or ''}"

@@ -35,7 +35,7 @@ def descend(
     optimizer = torch.optim.AdamW([w for w in weights.values() if w.ndim > 1], weight_decay=weight_decay, fused=True)
     if vectors := [weight for weight in weights.values() if weight.ndim <= 1]:
         optimizer.add_param_group({"params": vectors, "weight_decay": 0})
-    saved = Checkpoint(checkpoint, job, weights, optimizer)
+    saved = Checkpoint(checkpoint, job, weights, [optimizer])
     losses = saved.restore()
     for step in progress(range(len(losses), len(batches)), "Training"):
         for group in optimizer.param_groups:

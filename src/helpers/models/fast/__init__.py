@@ -1,0 +1,1 @@
+"""Speed tricks, and every call into the private parts of torch."""
