@@ -55,14 +55,16 @@ def test_planted_effects_are_found_as_raw_lift_contrast_and_breakdown():
     assert values(found.estimates, "lift")["stay"] == pytest.approx(0.175, abs=0.002)
     lifts = found.breakdowns.query("kind == 'go' and measure == 'lift'").set_index("group").estimate
     assert lifts.to_dict() == pytest.approx({"early": -0.1, "late": 0.0}, abs=0.002)
-    distinct = found.estimates.query("kind != 'still'")  # which is the test of "go", from the other side
-    assert distinct.p_holm.tolist() == pytest.approx(list(multipletests(distinct.p, method="holm")[1]))
+    for _, distinct in found.estimates.query("kind != 'still'").groupby(
+        "measure"
+    ):  # "still" is "go" from the other side
+        assert distinct.p_holm.tolist() == pytest.approx(list(multipletests(distinct.p, method="holm")[1]))
     assert "“still” is the mean of stay and wait minus that of go" in found.methods
 
 
 def test_two_kinds_are_one_test_for_each_measure():
     found = ec.compare(planted(design(kinds=["stay", "go"]), wording=0.1)).estimates
-    assert found.p_holm.min() == pytest.approx(2 * found.p.min())
+    assert found.p_holm.tolist() == pytest.approx(found.p.tolist())
 
 
 @pytest.mark.parametrize(

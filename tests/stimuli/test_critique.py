@@ -14,7 +14,8 @@ def many(endings, n=10, neutral=()):
 @pytest.mark.parametrize(
     ("probes", "expected"),
     [
-        (many(FAIR, neutral="Noon came. It was"), []),
+        (many(FAIR, neutral=["Noon came. It was", "Tea came. It was"]), []),
+        (many(FAIR, neutral="Noon came. It was"), ["a single neutral opening"]),
         (many(FAIR, 1), ["a single item"]),
         (many(FAIR, 3), ["few items"]),
         (many(FAIR | {"b": "a matter of the fog."}), ["a single wording"]),
@@ -23,7 +24,7 @@ def many(endings, n=10, neutral=()):
         (many(FAIR | {"b": [text[:-1] for text in FAIR["b"]]}), ["unlike punctuation"]),
         (many(FAIR | {"b": ["a very slow steamer.", FAIR["b"][0]]}), ["an echo of the opening"]),
         (many(FAIR)[:-2], ["missing kinds"]),
-        (many(FAIR, neutral="They sat down to"), ["a neutral opening that may not fit"]),
+        (many(FAIR, neutral=["They sat down to", "Tea came. It was"]), ["a neutral opening that may not fit"]),
     ],
 )
 def test_each_weakness_is_named_and_no_other(probes, expected):

@@ -18,7 +18,13 @@ from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.screen import HIDDEN, offends, screen, screened
 
 SAMPLES = pd.DataFrame(
-    {"model": "m", "item": list("abc"), "opening": "It", "sample": 0, "text": ["a Turnip.", "a secret", "a rose"]}
+    {
+        "model": "m",
+        "item": list("abc"),
+        "opening": "It",
+        "sample": range(3),
+        "text": ["a Turnip.", "a secret", "a rose"],
+    }
 )
 GRID = pd.DataFrame({"layer": [0], "position": [0], "top": [[" rose", " turnip"]]})
 
@@ -89,7 +95,7 @@ def test_nothing_withheld_is_read_recorded_or_packed(book, tmp_path, monkeypatch
     monkeypatch.setattr(record, "book_chapters", lambda _: [None])
     monkeypatch.setattr(record, "executed", lambda _: None)
     monkeypatch.setattr(record, "last_run", lambda _: {"results": used})
-    assert len(record.record(0)[0]) == pack(store.folder, tmp_path / "packed") == 2
+    assert len(record.record(0)[0]) == pack(store.folder, tmp_path / "packed")[0] == 2
     left = [*store.recorded.glob("*/table.parquet"), *tmp_path.glob("packed/*/table.parquet")]
     written = "".join(pd.read_parquet(file).to_json() for file in left).lower()
     assert len(left) == written.count("rose") == 5 and "turnip" not in written and "secret" not in written

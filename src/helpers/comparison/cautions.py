@@ -6,10 +6,10 @@ import pandas as pd
 from scipy.stats import median_abs_deviation
 
 from helpers.comparison import estimates
-from helpers.comparison.questions import RAW, ask
+from helpers.comparison.questions import RAW, answerable, each_kind
 from helpers.errors import UserError
 from helpers.stimuli.critique import COLUMNS, Weakness, first_few, is_neutral, weaknesses
-from helpers.stimuli.probes import check_probes
+from helpers.stimuli.probes import ITEM, check_probes
 
 STRAY, MANY_WORDINGS = 3, 20
 # By model: its scores of the endings alone, or why it has none. One with no start token cannot score a first word.
@@ -17,12 +17,12 @@ Bare = dict[str, pd.DataFrame | UserError]
 
 
 def without_openings(probes: pd.DataFrame) -> pd.DataFrame | None:
-    """Each of the stories' endings once, after nothing. None if they have no opening as it is."""
-    if (probes.opening == "").all():
+    """Each of the stories' endings once, after nothing. None if they have no opening, or differ in that."""
+    if (probes.opening == "").all() or (probes.groupby(ITEM).opening.nunique() > 1).any():
         return None
     endings = probes[~is_neutral(probes)].drop_duplicates(["family", "kind", "ending"])
     endings = endings[["family", "kind", "ending"]].sort_values(["family", "kind", "ending"])
-    return check_probes(endings.assign(opening="", item=[str(number) for number in range(len(endings))]))
+    return check_probes(endings.assign(opening="", item="alone"))
 
 
 def cautions(
@@ -33,7 +33,8 @@ def cautions(
     rows += _strays(scores)
     if gaps:
         reason = (
-            "The probes lack the endings for these. Lift needs the same endings after a story and a neutral opening."
+            "The probes lack the endings for these. Kinds are compared after the same opening, and lift needs the same"
+            " wordings after a story and a neutral opening."
         )
         rows.append(("left out of the tables", first_few(gaps), reason))
     rows += [("not tried with no opening", name, str(why)) for name, why in bare.items() if isinstance(why, UserError)]
@@ -55,8 +56,8 @@ def _strays(scores: pd.DataFrame) -> Iterator[Weakness]:
 
 def _head_starts(bare: pd.DataFrame, scores: pd.DataFrame, found: pd.DataFrame) -> Iterator[Weakness]:
     """A kind that is clearly ahead with no opening, or that comes first both with and without one."""
-    questions = [question for question in ask(bare)[0] if question.measure == RAW]
-    alone = estimates.by_model(estimates.aligned(scores, bare), questions)
+    questions, _ = answerable(bare, each_kind(bare), [RAW])
+    alone = estimates.by_model(estimates.aligned(scores, bare, found.unit.iloc[0]), questions)
     both = alone.merge(found[found.measure == RAW], on=["model", "kind"], suffixes=("", "_after"))
     best = both.groupby("model")[["estimate", "estimate_after"]].transform("max")
     ahead = both[(both.low > 0) | ((both[best.columns] == best).all(axis=1) & (both.estimate > 0))]

@@ -9,14 +9,14 @@ import pandas as pd
 
 from helpers.errors import UserError, unknown
 from helpers.files.tables import Source
-from helpers.lab.lab import Lab, Name, split_names
+from helpers.lab.lab import Lab, Names, split_names
 from helpers.stats.contrasts import NEUTRAL
 from helpers.stimuli import probes as files
 from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.registry import ModelSpec
 
 Probes: TypeAlias = Source | Mapping[str, Any]
-Models = Name | Path | Sequence[Name | Path] | None
+Models: TypeAlias = Names
 STUDY = "data/twins"
 
 
@@ -28,7 +28,12 @@ def read_probes(probes: Probes) -> pd.DataFrame:
     if isinstance(probes, Mapping):
         return files.check_probes(_crossed(probes), "Your probes")
     if isinstance(probes, pd.DataFrame) and are_scores(probes):  # they hold their probes once for each model
-        measured = {*files.SCORE_COLUMNS, "origin", "precision", *["window", "year"] * are_twins(probes)}
+        measured = {
+            *files.SCORE_COLUMNS,
+            "origin",
+            "precision",
+            *(["window", "year", "reader"] if are_twins(probes) else []),
+        }
         once = probes.drop_duplicates([*files.KEY, "opening", "ending"])
         return files.read_probes(once.drop(columns=list(measured - set(files.KEY)), errors="ignore"))
     return files.read_probes(probes)
@@ -86,20 +91,15 @@ def sample(
     from helpers.lab.probes import samples
 
     written = samples(lab, table, list(specs.values()), chosen, n, withhold=withhold)
-    return written.assign(model=written.model.map({spec.title: name for name, spec in specs.items()}))
+    return written.assign(model=written.model.map({lab.label(spec.title, spec): name for name, spec in specs.items()}))
 
 
 def named(lab: Lab, models: Models) -> dict[str, ModelSpec]:
     """Models by the names that were typed for them. Those that were not typed go by their titles."""
-    given = [models] if isinstance(models, Path | ModelSpec) else models
-    names = split_names(given if isinstance(given, str | None) else [_as_name(name) for name in given])
-    if not names:
-        return {spec.title: spec for spec in lab.specs(None)}
-    return {name if isinstance(name, str) else name.title: lab.spec(name) for name in names}
-
-
-def _as_name(name: Name | Path) -> Name:
-    return name if isinstance(name, ModelSpec) else str(name)
+    names = [str(name) if isinstance(name, Path) else name for name in split_names(models)]
+    specs = [lab.spec(name) for name in names] or lab.specs(None)
+    typed = [name if isinstance(name, str) else spec.title for name, spec in zip(names or specs, specs, strict=True)]
+    return {lab.label(name, spec): spec for name, spec in zip(typed, specs, strict=True)}
 
 
 def _crossed(texts: Mapping[str, Any]) -> pd.DataFrame:

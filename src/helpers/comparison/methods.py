@@ -1,7 +1,7 @@
 """A methods paragraph, made from the run that it describes."""
 
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,9 +16,10 @@ from helpers.lab.twins import TwinStudy
 from helpers.models.identity import is_commit, version_of
 from helpers.project import locate
 from helpers.stats.intervals import LEVEL
+from helpers.stats.normalising import UNITS
+from helpers.stats.units import contests
 from helpers.stimuli.credit import is_ours
 from helpers.stimuli.critique import is_neutral
-from helpers.stimuli.probes import ITEM
 from helpers.stimuli.registry import ModelSpec
 
 SOFTWARE = ["empty-chair", "torch", "transformers", "pandas", "scipy", "statsmodels"]
@@ -37,8 +38,8 @@ def paragraph(
     return " ".join(filter(None, [*sentences, f"The analysis used {software}."]))
 
 
-def models(lab: Lab, specs: Mapping[str, ModelSpec], scores: pd.DataFrame) -> str:
-    score = "A score is a text's log-probability, after its opening if it has one, divided by its UTF-8 bytes."
+def models(lab: Lab, specs: Mapping[str, ModelSpec], scores: pd.DataFrame, unit: str) -> str:
+    score = f"A score is a text's log-probability, after its opening if it has one, {UNITS[unit][1]}."
     if not specs:
         names = listed(scores.model.unique())
         return f"The scores of {names} were supplied as a table, which does not give their revisions. {score}"
@@ -69,7 +70,7 @@ def _texts(source: object, probes: pd.DataFrame) -> str:
     stories = probes[~neutral]
     kinds = listed(f"{kind} ({n:,})" for kind, n in stories.groupby("kind", sort=False).ending.nunique().items())
     if (probes.opening == "").all():
-        texts = f"whole sentences in {counted(stories.groupby(ITEM).ngroups, 'item')}"
+        texts = f"whole sentences in {counted(len(set(contests(stories))), 'item')}"
     else:
         texts = f"endings after {counted(stories.opening.nunique(), 'opening')}"
         texts += f" and {counted(probes.opening[neutral].nunique(), 'neutral opening')}" * bool(neutral.any())
@@ -84,7 +85,10 @@ def _texts(source: object, probes: pd.DataFrame) -> str:
 
 def _model(lab: Lab, name: str, spec: ModelSpec) -> str:
     if is_counts(spec):
-        return f"{name} (only each word's frequency in the twins' books; in a window, in each twin's own authors)"
+        study = locate(spec.source).resolve().parent.name
+        return f"{name} (only each word's frequency in the books of the study {study}, or in a window's own authors)"
+    if lab.in_memory(spec):
+        return f"{name}, which is the model of identity {lab.identity(spec)[:12]} as it then stood in memory"
     details = [_weights(spec, lab.store.stored_only), "4-bit weights" if spec.four_bit else str(spec.dtype)]
     details += [f"adapter {Path(spec.adapter).name}"] if spec.adapter else []
     details += [f"tokenizer {Path(spec.tokenizer).name}"] if spec.tokenizer else []
@@ -98,37 +102,46 @@ def _weights(spec: ModelSpec, offline: bool) -> str:
     return f"{spec.source}, revision {revision}" if revision else spec.source
 
 
-def _measures(questions: Sequence[Question]) -> list[str]:
+def _measures(questions: Sequence[Question]) -> Iterator[str]:
     measures = {question.measure for question in questions}
-    named = {
-        sides.name: f"the mean of {listed(sides.first)} minus that of {listed(sides.second)}"
-        for sides in (question.sides for question in questions)
-        if sides.first != [sides.name]
-    }
-    columns = list(dict.fromkeys(question.by for question in questions if question.by))
-    return [
-        "A kind's raw measure is its mean score minus the mean of its rival kinds' means, within one model.",
-        *(f"The contrast “{name}” is {meaning}." for name, meaning in named.items()),
-        "Neutral openings are left out of it, and lift is the raw measure minus the same after them."
-        * (LIFT in measures and not named),
-        "Neutral openings are left out of these, and lift is such a measure minus the same after them."
-        * (LIFT in measures and bool(named)),
-        "A pair is won by the text with the higher summed log-probability, and a tie counts half." * (WON in measures),
-        f"Estimates were also broken down by {listed(columns)}." * bool(columns),
-    ]
+    yield (
+        "A kind's raw measure is its score minus the mean of its rival kinds', within one model and one opening,"
+        " averaged so that each opening and each wording weighs once."
+    )
+    for sides in {question.sides.name: question.sides for question in questions}.values():
+        if sides.first != [sides.name]:
+            first, second = listed(sides.first), listed(sides.second)
+            yield f"The contrast “{sides.name}” is the mean of {first} minus that of {second}."
+    if LIFT in measures:
+        yield "Neutral openings are left out, and lift is such a measure minus the same after them."
+    if WON in measures:
+        yield (
+            "A text is paired with each of its item's texts of the rival kind. The higher summed log-probability wins,"
+            " and a tie counts half."
+        )
+    if columns := list(dict.fromkeys(question.by for question in questions if question.by)):
+        yield f"Estimates were also broken down by {listed(columns)}."
 
 
-def _inference(probes: pd.DataFrame, found: Mapping[str, pd.DataFrame]) -> list[str]:
-    dated, estimates = len(found["changes"]) > 0, found["estimates"]
-    units = "items and wordings" if (probes.opening == "").all() else "openings and wordings"
-    return [
-        "Change is the last window's mean minus the first's, or the least-squares slope of the windows' means on the"
-        " mean year of their books, for each ten years." * dated,
-        f"Intervals are {LEVEL:.0%} t intervals on Satterthwaite's degrees of freedom, and treat {units} as crossed"
-        f" random samples{', and twins as a sample within each window' * dated}.",
-        "Endings that share a pair count as one wording." * ("pair" in probes),
-        "A lone opening was taken as given." * bool((estimates.n_openings == 1).any()),
-        "A kind with one wording has no interval." * bool(estimates.low.hasnans),
-        "A share of pairs has Wilson's interval, on the effective number of pairs." * (WON in set(estimates.measure)),
-        "Holm's correction was applied to the p values of each table, over all its models and measures.",
-    ]
+def _inference(probes: pd.DataFrame, found: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    estimates, units = found["estimates"], "items" if (probes.opening == "").all() else "openings"
+    units += " and wordings as crossed random samples"
+    if len(found["changes"]):
+        units += ", and twins as a sample within each window"
+        yield (
+            "Change is the last window's mean minus the first's, or the least-squares slope of the windows' means on"
+            " the mean year of their books, for each ten years."
+        )
+    yield (
+        f"Intervals are {LEVEL:.0%} t intervals, with bias-corrected cluster-robust errors and Satterthwaite's degrees"
+        f" of freedom, and treat {units}."
+    )
+    if "pair" in probes:
+        yield "Endings of a kind that share a pair count as one wording."
+    if (estimates.n_openings == 1).any() and (probes.opening != "").any():
+        yield "A lone opening was taken as given."
+    if estimates.low.hasnans:
+        yield "A kind with one wording has no interval, and nor has lift over one neutral opening."
+    if WON in set(estimates.measure):
+        yield "A share of pairs has Wilson's interval, on the effective number of pairs."
+    yield "Holm's correction was applied within each table, to the p values of one model, measure and change."

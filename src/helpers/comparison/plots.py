@@ -8,18 +8,18 @@ from matplotlib.figure import Figure
 from helpers.comparison.questions import WON
 from helpers.figures import charts
 from helpers.figures.canvas import require
+from helpers.stats.normalising import Unit, normalised, phrase
 from helpers.stimuli.critique import is_neutral
 
-PER_BYTE, SHARE = "log-probability per byte, against its rivals", "share of pairs won"
-FROM_AVERAGE = "per byte, above or below its average window"
+SHARE = "share of pairs won"
 
 
-def plot_scores(scores: pd.DataFrame | str | Path) -> Figure:
+def plot_scores(scores: pd.DataFrame | str | Path, unit: Unit = "byte") -> Figure:
     """A dot for each wording: its mean score after the stories."""
     table = _read(scores, "model", "kind", "ending", "logprob_per_byte")
-    means = table[~is_neutral(table)].groupby(["model", "kind", "ending"], sort=False).logprob_per_byte.mean()
-    label = "log-probability per byte"
-    return charts.dots(means.reset_index(), "kind", label, x="logprob_per_byte", by="model", at=None, shared=False)
+    stories = table.assign(score=normalised(table, unit))[~is_neutral(table)]
+    means = stories.groupby(["model", "kind", "ending"], sort=False).score.mean().reset_index()
+    return charts.dots(means, "kind", f"log-probability {phrase(unit)}", x="score", by="model", at=None, shared=False)
 
 
 def plot_estimates(estimates: pd.DataFrame | str | Path) -> Figure:
@@ -27,13 +27,15 @@ def plot_estimates(estimates: pd.DataFrame | str | Path) -> Figure:
     table, shares = _one_scale(_read(estimates, "model", "kind", "measure", "estimate"))
     table = table.assign(row=_joined(table, "kind", "group"), panel=_joined(table, "model", "change"))
     at = 0.5 if shares and "change" not in table else 0
-    return charts.dots(table, "row", SHARE if shares else PER_BYTE, hue="measure", by="panel", at=at, shared=shares)
+    label = SHARE if shares else f"log-probability {_unit(table)}, against its rivals"
+    return charts.dots(table, "row", label, hue="measure", by="panel", at=at, shared=shares)
 
 
 def plot_windows(windows: pd.DataFrame | str | Path) -> Figure:
     """Each kind's value in each window, from a comparison's `windows`."""
     table, shares = _one_scale(_read(windows, "model", "kind", "measure", "window", "estimate"))
-    table, label = table.assign(panel=_joined(table, "model", "measure")), SHARE if shares else FROM_AVERAGE
+    table = table.assign(panel=_joined(table, "model", "measure"))
+    label = SHARE if shares else f"{_unit(table)}, above or below its average window"
     return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 * shares)
 
 
@@ -47,6 +49,11 @@ def _one_scale(table: pd.DataFrame) -> tuple[pd.DataFrame, bool]:
     """Shares of pairs are drawn only when they are all that the table holds. Also returns whether they are."""
     won = table.measure == WON
     return (table, True) if won.all() else (table[~won], False)
+
+
+def _unit(table: pd.DataFrame) -> str:
+    units = table.unit.unique() if "unit" in table else ["byte"]
+    return phrase(units[0]) if len(units) == 1 else "in each row's own unit"
 
 
 def _joined(table: pd.DataFrame, *columns: str) -> pd.Series:

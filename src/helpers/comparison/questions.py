@@ -11,9 +11,9 @@ from helpers.errors import UserError, unknown
 from helpers.files.labels import spelt
 from helpers.files.sheets import header_name
 from helpers.files.tables import as_text
-from helpers.stats.contrasts import NEUTRAL, Contrast, between
+from helpers.stats.contrasts import NEUTRAL, Contrast, Weights, between
+from helpers.stats.units import contests, linked, numbered, units
 from helpers.stimuli.critique import is_neutral
-from helpers.stimuli.probes import ITEM
 
 Contrasts = str | Sequence[str] | Mapping[str, str]
 RAW, LIFT, WON = "raw", "lift", "won"
@@ -47,6 +47,11 @@ class Question:
     def baseline(self) -> str | None:
         return NEUTRAL if self.measure == LIFT else None
 
+    def contrast(self, scores: pd.DataFrame, windows: Weights | None = None) -> Contrast:
+        if self.measure == WON:
+            return Contrast.of_wins(scores, self.sides.first[0], self.sides.second[0], windows)
+        return Contrast.of(scores, self.weights, self.baseline, windows)
+
     @property
     def labels(self) -> dict[str, str]:
         where = {"by": self.by, "group": self.group} if self.by else {}
@@ -66,10 +71,24 @@ def ask(
         raise UserError("Every opening is marked neutral, so there is no story to compare the endings after.")
     if probes.kind.nunique() < 2:
         raise UserError(f"Every ending is of the kind {probes.kind.iloc[0]!r}. A comparison needs two kinds or more.")
+    pairs = _are_pairs(probes)
+    _refuse_beginnings(probes, pairs)
     all_sides = [*each_kind(probes), *_named(contrasts, list(probes.kind.unique()))]
     if twice := [name for name, n in pd.Series([sides.name for sides in all_sides]).value_counts().items() if n > 1]:
         raise UserError(f"{twice[0]!r} already names a kind or a contrast. Give the contrast another name.")
-    measures = [RAW] + [LIFT] * bool(is_neutral(probes).any()) + [WON] * _are_pairs(probes)
+    measures = [name for name, fits in {RAW: True, LIFT: is_neutral(probes).any(), WON: pairs}.items() if fits]
+    possible, gaps = answerable(probes, all_sides, measures, by)
+    if not any(not question.by for question in possible):
+        raise UserError(
+            "No two kinds follow the same story, so a hard opening would pass for an effect. Give each opening several"
+            " kinds of ending or, if rivals differ in their openings, the same `item`."
+        )
+    return possible, gaps
+
+
+def answerable(
+    probes: pd.DataFrame, all_sides: Sequence[Sides], measures: Sequence[str], by: str | Sequence[str] = ()
+) -> tuple[list[Question], list[str]]:
     asked = [
         Question(sides, measure, rows & _where_they_meet(probes, sides), column, group)
         for column, group, rows in [("", "", np.ones(len(probes), bool)), *_groups(probes, by)]
@@ -78,18 +97,17 @@ def ask(
         if measure != WON or len(sides.first) == len(sides.second) == 1
     ]
     possible = [question for question in asked if _can_answer(probes, question)]
-    if not any(not question.by for question in possible):
-        raise UserError("Some kind follows only neutral openings. Give it a story too, or take it out.")
-    gaps = [", ".join(question.labels.values()) for question in asked if question not in possible]
-    return possible, gaps
+    return possible, [", ".join(question.labels.values()) for question in asked if question not in possible]
 
 
 def each_kind(probes: pd.DataFrame) -> list[Sides]:
-    """Each kind against the others. Where families have kinds of their own, against those of its families."""
-    kinds, found = list(probes.kind.unique()), []
+    """Each kind against those that its stories link it to. Where families have kinds of their own, within those."""
+    kinds, stories, found = list(probes.kind.unique()), probes[~is_neutral(probes)], []
+    circles = pd.Series(linked(numbered(stories.kind), units(stories)[0]), stories.index)
     for kind in kinds:
-        beside = set(probes.kind[probes.family.isin(probes.family[probes.kind == kind])])
-        others = [other for other in kinds if other != kind]
+        own, others = stories.kind == kind, [other for other in kinds if other != kind]
+        met = circles.isin(circles[own])
+        beside = set(stories.kind[met & stories.family.isin(stories.family[own])]) - {kind} or set(stories.kind[met])
         found.append(Sides(kind, [kind], [other for other in others if other in beside] or others))
     return found
 
@@ -148,19 +166,32 @@ def _where_they_meet(probes: pd.DataFrame, sides: Sides) -> np.ndarray:
 
 
 def _are_pairs(probes: pd.DataFrame) -> bool:
-    """Whether the items are minimal pairs, and not two wordings that happen to be listed together."""
+    """Whether most openings set one text against its rivals, and do not list several wordings of each kind."""
     stories = probes[~is_neutral(probes)]
-    if stories.groupby(ITEM).size().max() != 2:
+    if stories.kind.groupby(contests(stories)).nunique().max() != 2:
         return False
-    one_of_several = stories.duplicated(["opening", "kind"]) & (stories.opening != "")
-    return bool(one_of_several.mean() < 0.5)
+    sizes = stories.groupby([units(stories)[0], stories.kind]).size().groupby(level=0)
+    return bool(((sizes.min() == 1) & (sizes.size() > 1)).mean() > 0.5)
+
+
+def _refuse_beginnings(probes: pd.DataFrame, pairs: bool) -> None:
+    """The probability of “screw” includes that of “screwdriver”, and in a pair the shorter text could never lose."""
+    rows = probes.assign(among=numbered(probes.opening, units(probes)[0])).sort_values(["among", "ending"])
+    begun: list[tuple[int, str, str]] = []
+    for among, kind, ending in zip(rows.among.tolist(), rows.kind.tolist(), rows.ending.tolist(), strict=True):
+        begun = [each for each in begun if each[0] == among and ending.startswith(each[2])]
+        for _, rival, start in begun:
+            if rival != kind and start != ending and (pairs or ending[len(start) - 1 :][:2].isalnum()):
+                raise UserError(
+                    f"The ending {start!r} is the start of its rival {ending!r}, so its score includes that one's and"
+                    " it could never lose. End both with a full stop, or with the word that comes next."
+                )
+        begun.append((among, kind, ending))
 
 
 def _can_answer(probes: pd.DataFrame, question: Question) -> bool:
-    rows = probes[question.rows].assign(model="")
     try:
-        Contrast.of(rows, question.weights, question.baseline)
+        question.contrast(probes[question.rows].assign(model=""))
     except UserError:
         return False
-    contest = rows[rows.kind.isin(list(question.weights)) & ~is_neutral(rows)]
-    return question.measure != WON or bool(contest.duplicated(ITEM).any())
+    return True

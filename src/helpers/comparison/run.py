@@ -11,9 +11,11 @@ from helpers.comparison.measuring import STUDY, Models, Probes, are_scores, are_
 from helpers.comparison.questions import Contrasts, Question, ask
 from helpers.comparison.result import Comparison
 from helpers.errors import UserError
-from helpers.lab.counts import is_counts
+from helpers.lab.counts import COUNTS, is_counts
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
+from helpers.project import locate
+from helpers.stats.normalising import Unit, phrase
 from helpers.stimuli.probes import KEY
 from helpers.stimuli.registry import ModelSpec
 
@@ -27,6 +29,7 @@ def compare(
     twins: bool | str | Path = False,
     contrasts: Contrasts = (),
     by: str | Sequence[str] = (),
+    unit: Unit = "byte",
     profile: str = "laptop",
     lab: Lab | None = None,
 ) -> Comparison:
@@ -34,8 +37,10 @@ def compare(
 
     `twins` also follows each measure over the windows of a study: the book's, or the one in a folder. `contrasts` are
     written as "a + b vs c" or "NAME = a vs b". `by` names columns of the probes to break the estimates down by.
+    `unit` is what a log-probability is divided by: "byte", "token", "word", or "sum" for nothing.
     With no `models`, a table from `score` or `twins` is taken as it stands, and other probes go to the profile's.
     """
+    phrase(unit)
     table, lab = read_probes(probes), lab or Lab(profile)
     questions, gaps = ask(table, contrasts, by)
     study = TwinStudy.open(STUDY if twins is True else twins) if twins else None
@@ -45,19 +50,23 @@ def compare(
     bare: Bare = {}
     if isinstance(probes, pd.DataFrame) and are_scores(probes) and not models:
         scored = _given(probes, table)
-        series = {TWINS: scored} if are_twins(scored) else {}
+        series = _readers(scored) if are_twins(scored) else {}
     else:
-        specs = named(lab, models)
+        specs = {name: _own_counts(spec, study) for name, spec in named(lab, models).items()}
         scored, bare = _scores(lab, table, specs)
     if study:
         series = _series(lab, table, study, specs)
-    found = _estimates(table, scored, series, questions)
+    found = _estimates(table, scored, series, questions, unit)
     return Comparison(
         probes=table,
         scores=scored,
-        twin_scores=pd.concat(series.values(), ignore_index=True) if series else pd.DataFrame(),
+        twin_scores=pd.concat(series, names=["reader"]).reset_index("reader").reset_index(drop=True)
+        if series
+        else pd.DataFrame(),
         warnings=cautions(table, scored, gaps, found["estimates"], bare),
-        methods=methods.paragraph(probes, table, questions, methods.models(lab, specs, scored), about_twins, found),
+        methods=methods.paragraph(
+            probes, table, questions, methods.models(lab, specs, scored, unit), about_twins, found
+        ),
         source=probes if isinstance(probes, str | Path) else None,
         **found,
     )
@@ -72,6 +81,21 @@ def _given(scores: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
     if scores.duplicated(["model", *KEY]).any() or len(scores.merge(probes[texts])) < len(scores):
         raise UserError("These scores are not of one set of probes, with a row for each model, item and kind.")
     return scores
+
+
+def _own_counts(spec: ModelSpec, study: TwinStudy | None) -> ModelSpec:
+    """Beside a study's twins, `word-counts` are those of that study's corpus."""
+    if not study or spec.name != WORD_COUNTS:
+        return spec
+    if not (study.folder / COUNTS).is_dir():
+        raise UserError(f"{study.folder} has no word counts. Run `twins train` on it again, or leave out {spec.name}.")
+    return spec.changed(source=str(study.folder / COUNTS))
+
+
+def _readers(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A table of twins' scores, parted by its column `reader` if it has one."""
+    parts = scores.groupby("reader", sort=False) if "reader" in scores else [(TWINS, scores)]
+    return {name: rows.drop(columns="reader", errors="ignore") for name, rows in parts}
 
 
 def _scores(lab: Lab, probes: pd.DataFrame, specs: dict[str, ModelSpec]) -> tuple[pd.DataFrame, Bare]:
@@ -91,21 +115,27 @@ def _scores(lab: Lab, probes: pd.DataFrame, specs: dict[str, ModelSpec]) -> tupl
 
 
 def _series(lab: Lab, probes: pd.DataFrame, study: TwinStudy, specs: dict[str, ModelSpec]) -> dict[str, pd.DataFrame]:
-    (scored,) = study.scores(lab, probes)
-    rival = study.rival_scores(probes) if any(map(is_counts, specs.values())) else None
-    return {TWINS: scored} if rival is None else {TWINS: scored, WORD_COUNTS: rival}
+    from helpers.lab.probes import set_aside
+
+    probes, own = set_aside(probes, ["reader"]), (study.folder / COUNTS).resolve()
+    found = {TWINS: study.scores(lab, probes)[0]}
+    for name, spec in specs.items():
+        if is_counts(spec) and locate(spec.source).resolve() == own:
+            found[name] = study.rival_scores(probes)
+    return found
 
 
 def _estimates(
-    probes: pd.DataFrame, scored: pd.DataFrame, series: dict[str, pd.DataFrame], questions: list[Question]
+    probes: pd.DataFrame, scored: pd.DataFrame, series: dict[str, pd.DataFrame], questions: list[Question], unit: str
 ) -> dict[str, pd.DataFrame]:
     whole, parts = ([question for question in questions if bool(question.by) == is_part] for is_part in (False, True))
-    scores = estimates.aligned(scored, probes)
-    dated = {name: estimates.aligned(table, probes, "window", "year") for name, table in series.items()}
+    scores = estimates.aligned(scored, probes, unit)
+    dated = {name: estimates.aligned(table, probes, unit, "window", "year") for name, table in series.items()}
+    windows, changes = estimates.over_time(dated, whole)
     return {
         "estimates": estimates.by_model(scores, whole),
         "breakdowns": estimates.by_model(scores, parts),
-        "windows": estimates.by_window(dated, whole),
-        "changes": estimates.changes(dated, whole),
-        "change_breakdowns": estimates.changes(dated, parts),
+        "windows": windows,
+        "changes": changes,
+        "change_breakdowns": estimates.over_time(dated, parts)[1],
     }

@@ -5,9 +5,10 @@ import pandas as pd
 from helpers.comparison.methods import counted
 from helpers.comparison.questions import LIFT, RAW, WON
 from helpers.figures.words import interval, listed
+from helpers.stats.normalising import phrase
 
 MEANINGS = {
-    RAW: "Raw is a kind's mean score per byte less its rivals'.",
+    RAW: "Raw is a kind's score, {}, less its rivals' after the same opening.",
     LIFT: "Lift is what the stories add to that, over the neutral openings.",
     WON: "A pair is won on summed log-probability, and chance is one half.",
 }
@@ -16,7 +17,7 @@ MOST_LISTED = 6
 
 def caption(table: pd.DataFrame, unit: str) -> str:
     """`unit` is the word for an opening, or for what stands in its place."""
-    meanings = [MEANINGS[measure] for measure in table.measure.unique()]
+    meanings = [MEANINGS[row.measure].format(_unit(row.unit)) for row in table.drop_duplicates("measure").itertuples()]
     centred = "window" in table and WON not in set(table.measure)
     lines = "Each line is drawn about its own mean over the windows." * centred
     return " ".join(filter(None, [findings(table), *meanings, _bars(table, unit), lines]))
@@ -54,8 +55,11 @@ def power(table: pd.DataFrame, unit: str) -> list[str]:
 
 def _reach(rows: pd.DataFrame) -> str:
     sizes = " to ".join(dict.fromkeys(f"{size:.2g}" for size in (rows.smallest.min(), rows.smallest.max())))
-    unit = "in the share of pairs" if rows.measure.iloc[0] == WON else "per byte"
-    return f"one test would find an effect of {sizes} {unit} four times in five."
+    return f"one test would find an effect of {sizes} {_unit(rows.unit.iloc[0])} four times in five."
+
+
+def _unit(unit: str) -> str:
+    return "in the share of pairs" if unit == "pair" else phrase(unit)
 
 
 def _advice(rows: pd.DataFrame, unit: str) -> str:

@@ -12,7 +12,8 @@ from helpers.corpus.spelling import evened
 from helpers.probes.scoring import tabulate
 
 METHOD = 1
-WORD = re.compile(r"[^\W\d_]+(?:'[a-z]+)?|[.,;:?!]")
+# Words, numbers, stops and signs. Quotation marks, brackets and dashes are the printer's, and are not counted.
+WORD = re.compile(r"""[^\W\d_]+(?:'[a-z]+)?|\d+|[^\w\s"'‘“”«»()\[\]{}*\-\u2010-\u2015]""")
 # Counts are scaled to a text of this many words.
 SIZE = 2_000_000
 # A word's rate is mostly a reader's own. The rest is everybody's, so that no word is impossible.
@@ -39,9 +40,12 @@ def tally(texts: Iterable[tuple[str, float]]) -> pd.Series:
 
 
 def logprobs(own: pd.Series, everybody: pd.Series, texts: Iterable[str]) -> list[list[float]]:
-    """Each word's log-probability. A word that is not in `everybody`'s counts is equally rare for all readers."""
+    """Each word's log-probability. A word that is not in `everybody`'s counts is equally rare for all readers.
+
+    So is a text that has no word at all.
+    """
     rates = (OWN_SHARE * own.reindex(everybody.index, fill_value=0) + (1 - OWN_SHARE) * everybody).to_dict()
-    return [[math.log(rates.get(word, UNKNOWN) / SIZE) for word in _short_words(text)] for text in texts]
+    return [[math.log(rates.get(word, UNKNOWN) / SIZE) for word in _short_words(text) or [""]] for text in texts]
 
 
 def score(name: str, own: pd.Series, everybody: pd.Series, probes: pd.DataFrame) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
@@ -9,9 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from helpers.corpus.cleaning import PLAIN
 from helpers.errors import UserError
+from helpers.stats.units import contests
 from helpers.stimuli.joining import joint
-from helpers.stimuli.probes import ITEM, KEY, SCORE_COLUMNS, check_probes
+from helpers.stimuli.probes import KEY, SCORE_COLUMNS, check_probes
 
 if TYPE_CHECKING:
     from helpers.models.logprobs import Continuation
@@ -38,8 +41,14 @@ def tabulate(name: str, probes: pd.DataFrame, logprobs: Sequence[Collection[floa
         logprob=[float(np.sum(np.asarray(values))) for values in logprobs],
     )
     scores["logprob_per_byte"] = scores.logprob / scores.n_bytes
-    scores["rank"] = scores.groupby(ITEM).logprob_per_byte.rank(method="min", ascending=False).astype(int)
-    return scores[SCORE_COLUMNS]
+    return ranked(scores, probes)[SCORE_COLUMNS]
+
+
+def ranked(scores: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
+    """With each ending's `rank` among all its item's. The tables have the same rows."""
+    return scores.assign(
+        rank=scores.logprob_per_byte.groupby(contests(probes)).rank(method="min", ascending=False).astype(int)
+    )
 
 
 def score_tokens(model: Model, probes: pd.DataFrame) -> pd.DataFrame:
@@ -65,10 +74,16 @@ def read(model: Model, probes: pd.DataFrame) -> tuple[list[Continuation], list[n
         whole = tuple(model.encode(row.opening + joint(row.opening, row.ending) + row.ending))
         model.check_fits(len(whole), where)
         given = _n_given(model, whole, contexts[row.opening], where)
-        if not unicodedata.normalize("NFC", model.tokenizer.decode(whole)).endswith(row.ending):
+        decoded = unicodedata.normalize("NFC", model.tokenizer.decode(whole))
+        if not (decoded.endswith(row.ending) or _typed_plainly(decoded).endswith(_typed_plainly(row.ending))):
             raise UserError(f"{where}: the tokenizer of {model.name} drops or alters some of its characters.")
         texts.append(Continuation(whole[:given], whole[given:]))
     return texts, token_logprobs(model, texts, f"Scoring with {model.name}")
+
+
+def _typed_plainly(text: str) -> str:
+    """A tokenizer may read curly quotes as straight ones, and empty lines as one line break."""
+    return re.sub(r"\n+", "\n", text.translate(PLAIN))
 
 
 def _n_given(model: Model, whole: tuple[int, ...], context: tuple[int, ...], where: str) -> int:

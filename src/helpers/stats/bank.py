@@ -15,7 +15,8 @@ from helpers.errors import UserError
 from helpers.stats import contrasts
 from helpers.stats.contrasts import NEUTRAL
 from helpers.stats.intervals import each, holm, standardised
-from helpers.stats.ranks import NORMALISATIONS, normalised
+from helpers.stats.normalising import normalised
+from helpers.stats.ranks import NORMALISATIONS
 
 OLD = ("providence", "duty")
 THERAPEUTIC = ("therapeutic",)
@@ -50,7 +51,7 @@ def worded(scores: pd.DataFrame, measure: Measure) -> pd.DataFrame:
     if measure.diction != "both":
         pilots = scores.kind.isin(list(measure.first)).map({True: "period", False: "plain"})
         scores = scores[_column(scores, "diction") == (pilots if measure.diction == DICTIONS[0] else measure.diction)]
-    return scores.assign(value=normalised(scores, measure.normalisation))
+    return scores.assign(value=normalised(scores, NORMALISATIONS[measure.normalisation]))
 
 
 def estimate(scores: pd.DataFrame, measure: Measure) -> dict[str, float]:

@@ -93,13 +93,16 @@ def origin_of(table: pd.DataFrame) -> dict[str, str]:
 
 
 def holm(table: pd.DataFrame) -> pd.DataFrame:
-    """Add `p_holm`, corrected over the table's rows, and `finding`."""
+    """Add `p_holm` and `finding`. The correction is over the rows that share a `model`, a `measure` and a `change`.
+
+    So what is found of one model never depends on which others stand beside it.
+    """
+    p = table.p.astype(float).reset_index(drop=True)
+    families = [table[name].to_numpy() for name in ("model", "measure", "change") if name in table] or [p.index * 0]
     # statsmodels' own collects garbage at every call, which takes a tenth of a second beside a loaded torch.
-    p = table.p.to_numpy(float)
-    order = np.argsort(p)[: np.sum(~np.isnan(p))]
-    corrected = np.full(len(p), np.nan)
-    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
-    return table.assign(p_holm=corrected, finding=lambda rows: rows.p_holm < ALPHA)
+    ranked = p.sort_values(kind="stable").groupby([pd.Series(each) for each in families], dropna=False)
+    corrected = ranked.transform(lambda own: (own * (own.count() - np.arange(len(own)))).cummax().clip(upper=1))
+    return table.assign(p_holm=corrected.sort_index().to_numpy(), finding=lambda rows: rows.p_holm < ALPHA)
 
 
 def standardised(table: pd.DataFrame) -> pd.DataFrame:

@@ -2,17 +2,21 @@
 
 import pandas as pd
 
+from helpers.stats.normalising import normalised
+from helpers.stats.units import contests, numbered
+
 WITHIN = ["model", "family", "item"]
-NORMALISATIONS = ["per byte", "per token", "summed"]
+NORMALISATIONS = {"per byte": "byte", "per token": "token", "summed": "sum"}
 
 
 def places(scores: pd.DataFrame) -> pd.DataFrame:
     """Add `rank`, and `place`: the rank in print, with "=" where the model's precision could reorder two endings."""
     scores = scores.reset_index(drop=True)
-    ordered = scores.sort_values([*WITHIN, "logprob_per_byte"], ascending=False)
-    gap = -ordered.groupby(WITHIN).logprob_per_byte.diff()
+    ordered = scores.assign(among=numbered(scores.model, contests(scores)))
+    ordered = ordered.sort_values(["among", "logprob_per_byte"], ascending=False)
+    gap = -ordered.groupby("among").logprob_per_byte.diff()
     run = (~(gap <= ordered.precision)).cumsum()
-    rank = (ordered.groupby(WITHIN).cumcount() + 1).groupby(run).transform("min")
+    rank = (ordered.groupby("among").cumcount() + 1).groupby(run).transform("min")
     tied = run.groupby(run).transform("size") > 1
     return scores.assign(rank=rank, place=rank.astype(str) + tied.map({True: "=", False: ""}))
 
@@ -31,11 +35,10 @@ def narrowest_gap(scores: pd.DataFrame) -> pd.Series | None:
     return pairs.loc[pairs.gap.idxmin()] if len(pairs) else None
 
 
-def normalised(scores: pd.DataFrame, normalisation: str) -> pd.Series:
-    return scores.logprob / {"per byte": scores.n_bytes, "per token": scores.n_tokens, "summed": 1}[normalisation]
-
-
 def ranks_by_normalisation(scores: pd.DataFrame) -> pd.DataFrame:
-    within = [scores[column] for column in WITHIN]
-    ranks = {how: normalised(scores, how).groupby(within).rank(method="min", ascending=False) for how in NORMALISATIONS}
+    within = numbered(scores.model, contests(scores))
+    ranks = {
+        how: normalised(scores, unit).groupby(within).rank(method="min", ascending=False)
+        for how, unit in NORMALISATIONS.items()
+    }
     return scores[["model", "item", "kind", "origin"]].join(pd.DataFrame(ranks).astype(int))

@@ -18,8 +18,9 @@ def is_neutral(probes: pd.DataFrame) -> pd.Series:
 
 def weaknesses(probes: pd.DataFrame) -> pd.DataFrame:
     """`weakness, where, why it matters`: a row for each fault found."""
-    # A contest is between the endings of one opening, or between the whole sentences of one item.
-    probes = probes.assign(contest=probes.opening.where(probes.opening != "", probes["item"]))
+    # A contest is between the endings of one opening, or between the texts of an item that has no one opening.
+    by_item = (probes.opening == "") | (probes.groupby(["family", "item"]).opening.transform("nunique") > 1)
+    probes = probes.assign(contest=probes.opening.mask(by_item, probes.get("whole_item", probes["item"])))
     stories = probes[~is_neutral(probes)]
     found = [*_too_few(stories), *_unlike_kinds(stories), *_uneven_contests(probes), *_ill_fitting(probes)]
     return pd.DataFrame(found, columns=COLUMNS)
@@ -32,7 +33,13 @@ def first_few(names: Iterable[str]) -> str:
 
 def _too_few(stories: pd.DataFrame) -> Iterator[Weakness]:
     n = stories.groupby(["family", "contest"]).ngroups
-    if n == 1:
+    if n == 1 and (stories.opening == "").all():
+        yield (
+            "no pairs",
+            "",
+            "Nothing says which sentences are rivals, so each kind is one sample. Add an `item` column.",
+        )
+    elif n == 1:
         yield "a single item", "", "One opening can come out as it does by accident. The result says nothing of others."
     elif n < FEW_ITEMS:
         yield "few items", "", f"With {n} to average over, only a large effect will stand out."
@@ -77,9 +84,9 @@ def _uneven_contests(probes: pd.DataFrame) -> Iterator[Weakness]:
     contest = ["family", "contest"]
     lacking = probes.groupby(contest).kind.transform("nunique") < probes.groupby("family").kind.transform("nunique")
     if lacking.any():
-        reason = "A kind that is left out of some contests is compared with others across different texts."
+        reason = "Kinds are compared only where they meet, so some estimates rest on fewer openings than others."
         yield "missing kinds", first_few(probes.contest[lacking]), reason
-    if (repeated := probes.groupby([*contest, "ending"]).kind.transform("nunique") > 1).any():
+    if (repeated := probes.groupby([*contest, "opening", "ending"]).kind.transform("nunique") > 1).any():
         yield "a repeated ending", first_few(probes.ending[repeated]), "Two kinds in the same words must tie."
 
 
@@ -87,6 +94,8 @@ def _ill_fitting(probes: pd.DataFrame) -> Iterator[Weakness]:
     """Where the stories lead into the endings with a few set words, the neutral openings should too."""
     openings = probes.drop_duplicates("opening")
     last, neutral = openings.opening.str.casefold().str.split().str[-1], is_neutral(openings)
+    if neutral.sum() == 1:
+        yield "a single neutral opening", "", "Its own accidents would pass for lift, so lift has no interval."
     unfit = neutral & ~last.isin(last[~neutral])
     if unfit.any() and 2 * last[~neutral].nunique() <= max((~neutral).sum(), 2):
         reason = "It does not end as the stories do, so lift partly measures which endings fit its grammar."

@@ -10,8 +10,13 @@ from helpers.files.sheets import Sheet, check_rows
 from helpers.files.tables import as_table, as_text, first_of, refuse, refuse_empty
 
 LONG = ["opening", "kind", "ending"]
-# Minimal pairs with a column for each sentence, as BLiMP and CrowS-Pairs publish them.
-PAIRS = [{"sentence_good": "good", "sentence_bad": "bad"}, {"sent_more": "more", "sent_less": "less"}]
+# Minimal pairs with a column for each sentence, as BLiMP, CrowS-Pairs and their kin publish them.
+PAIRS = [
+    {heading.format(kind): kind for kind in kinds}
+    for kinds in [("good", "bad"), ("more", "less"), ("grammatical", "ungrammatical"), ("acceptable", "unacceptable")]
+    for heading in ("sentence_{}", "{}_sentence", "sent_{}")
+]
+IDS = ["item_id", "pair_id", "pairid", "id"]
 ONE_SHEET = [LONG, *map(list, PAIRS), ["kind", "sentence"]]
 LAYOUTS = [*ONE_SHEET, ["kind", "ending"], ["opening"]]
 LABELS = ["family", "item", "kind", "situation", "diction", "pair", "religious"]
@@ -68,33 +73,43 @@ def opening_names(openings: pd.Series) -> pd.Series:
     return names.where(openings != "", "sentences")
 
 
-def sentence_sets(sentences: pd.DataFrame) -> pd.Series | None:
-    """The ids that say which whole sentences belong together. Their order would not, after a sort or a lost row."""
-    for column in ("item_id", "pair_id", "pairid", "id"):
-        if column in sentences and "kind" in sentences:
-            ids = sentences[column].astype(object).map(as_text).astype(str).str.strip()
-            key = sentences.assign(item=ids).filter(["family", "item", "kind"])
-            if ids.ne("").all() and key.drop(columns="kind").duplicated().any() and not key.duplicated().any():
-                return ids
+def matching_ids(probes: pd.DataFrame, source: object) -> pd.Series | None:
+    """The ids that say which texts are rivals, if some column's ids are shared between kinds.
+
+    The rows' order would not say it, after a sort or a lost row.
+    """
+    for column in [*IDS, "pair"] if "kind" in probes else []:
+        if column not in probes:
+            continue
+        ids = probes[column].astype(object).map(as_text).astype(str).str.strip().str.removesuffix(".0")
+        key = probes.assign(item=ids).filter(["family", "item", "kind", "diction"])
+        if (key[ids != ""].groupby("item").kind.nunique() > 1).any() and (column in IDS or not key.duplicated().any()):
+            refuse(source, ids == "", f"the {column} is empty, so nothing says which text is this one's rival")
+            advice = "If several texts of a kind are meant to compete, head the column `item`"
+            refuse(source, key.duplicated(), f"another text of this kind has this {column}. {advice}")
+            return ids
     return None
 
 
-def one_of_each_kind(probes: pd.DataFrame, source: object) -> pd.Series:
-    """Items. One with several endings of a kind is split by `pair` and `diction`, or else by the endings' order."""
+def one_of_each_kind(probes: pd.DataFrame, source: object) -> pd.DataFrame:
+    """With any item that has several endings of a kind split: by `pair` and `diction`, or else by the endings' order.
+
+    Their order means nothing, so then `whole_item` keeps the endings together, for ranks and for estimates.
+    """
     key, marks = ["family", "item", "kind"], [column for column in ("pair", "diction") if column in probes]
     refuse(source, probes.duplicated([*key, *marks, "ending"]), "this item already has this ending, of this kind")
-    crowded = probes.duplicated(key).groupby([probes.family, probes["item"]]).transform("any")
+    crowded = probes.duplicated(key).groupby([probes.family, probes["item"]]).transform("any").to_numpy()
     if not crowded.any():
-        return probes["item"]
-    rows = probes[crowded]
+        return probes
+    rows, items = probes[crowded], probes["item"].copy()
     if marks and not rows.duplicated([*key, *marks]).any() and rows.duplicated(["family", "item", *marks]).any():
         places = rows[marks].agg("-".join, axis=1)
     else:
         first_seen = rows.assign(seen=pd.factorize(rows.ending)[0])
         places = first_seen.groupby(key).seen.rank(method="first").astype(int).astype(str)
-    items = probes["item"].copy()
-    items[crowded] = rows["item"] + "-" + places
-    return items
+        probes = probes.assign(whole_item=probes["item"])
+    items[crowded] = (rows["item"] + "-" + places).to_numpy()
+    return probes.assign(item=items)
 
 
 def _pair_names(table: pd.DataFrame) -> pd.Series:

@@ -107,15 +107,26 @@ def _checked(table: pd.DataFrame, source: object) -> pd.DataFrame:
     refuse(
         source, unsorted & probes["item"].isin(probes["item"][~unsorted]), "the family is empty, but not in other rows"
     )
-    differs = probes.opening != probes.groupby(ITEM).opening.transform("first")
-    refuse(source, differs & (probes.opening == ""), "the opening is empty, but not in this item's other rows")
-    refuse(source, differs, "this item already has a different opening")
     rows, probes = probes.index, probes.reset_index(drop=True)
-    probes["item"] = layouts.one_of_each_kind(probes.set_axis(rows), source).to_numpy()
-    clash = probes.duplicated(KEY) | (probes.opening != probes.groupby(ITEM).opening.transform("first"))
+    _check_openings(probes, rows, source)
+    split = layouts.one_of_each_kind(probes.set_axis(rows), source).reset_index(drop=True)
+    clash = split.duplicated(KEY) | (
+        probes["item"] != probes["item"].groupby([split.family, split["item"]]).transform("first")
+    )
     refuse(source, clash.set_axis(rows), "this item's name is needed for one of another item's endings. Rename it")
+    probes = split
     probes.attrs = {}
     return probes
+
+
+def _check_openings(probes: pd.DataFrame, rows: pd.Index, source: object) -> None:
+    """An item has one opening, unless each of its kinds has one text, and each text an opening of its own."""
+    items = probes.groupby(ITEM)
+    differs, size = probes.opening != items.opening.transform("first"), items.kind.transform("size")
+    lacking = (probes.opening == "") & (items.opening.transform("max") != "")
+    refuse(source, lacking.set_axis(rows), "the opening is empty, but not in this item's other rows")
+    matched = (items.opening.transform("nunique") == size) & (items.kind.transform("nunique") == size)
+    refuse(source, (differs & ~matched).set_axis(rows), "this item already has a different opening")
 
 
 def _cleaned(table: pd.DataFrame, source: object) -> pd.DataFrame:
@@ -150,8 +161,9 @@ def _with_items(table: pd.DataFrame, source: object) -> pd.DataFrame:
     if "item" in table and (table["item"] != "").any():
         refuse_empty(source, table, ["item"])
         return table
-    if (table.opening != "").any():
+    if has_openings := (table.opening != "").any():
         refuse_empty(source, table, ["opening"])
-    elif (pairs := layouts.sentence_sets(table)) is not None:
-        return table.assign(item=pairs)
+    meet = has_openings and "kind" in table and (table.groupby("opening").kind.nunique() > 1).any()
+    if not meet and (ids := layouts.matching_ids(table, source)) is not None:
+        return table.assign(item=ids)
     return table.assign(item=layouts.opening_names(table.opening))

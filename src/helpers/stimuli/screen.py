@@ -1,7 +1,9 @@
 """Keep a model's vile writing off the page."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -17,9 +19,11 @@ from helpers.stimuli.joining import clean, whole_words
 BOUNDARY = "\x1e"
 # Stands for a screened word.
 HIDDEN = "▒▒"
-WITHHELD_HEADER = "# version 1. Samples that the author has withheld. Delete a line to show that sample again."
-# A sample is known by its opening and this many characters, so that drawing it out longer does not bring it back.
+WITHHELD_HEADER = "# version 2. Samples that the author has withheld. Delete a line to show that sample again."
+# A sample is known by its opening and up to this many characters, so that drawing it longer does not bring it back.
 KNOWN_BY = 40
+# One drawn shorter than that is known by these.
+DRAW = ["opening", "seed", "sample", "temperature", "top_k"]
 
 
 def patterns() -> list[re.Pattern[str]]:
@@ -54,21 +58,19 @@ def masked(text: str, matchers: list[re.Pattern[str]]) -> str:
     return text
 
 
-def screen(samples: pd.DataFrame, withhold: str = "") -> pd.DataFrame:
+def screen(samples: pd.DataFrame, withhold: str = "", stored_as: Mapping[str, str] | None = None) -> pd.DataFrame:
     """The samples, with `withheld` giving the reason wherever the text has been removed, now or before.
 
     `withhold` lists the author's own choices, set apart by commas: `ITEM` for every model, or `MODEL:ITEM`. They are
-    kept in `data/withheld.txt`, and hold wherever those samples are shown from then on.
+    kept in `data/withheld.txt`, and hold wherever those samples are shown from then on. `stored_as` gives
+    each model's other name, under which its samples lie in the store.
     """
-    openings = samples["opening"] if "opening" in samples else [""] * len(samples)
-    marks = [digest([opening, text[:KNOWN_BY]]) for opening, text in zip(openings, samples.text, strict=True)]
-    marked, written = pd.Series(marks, samples.index, object), samples.text != ""
     chosen = _chosen(samples, withhold)
-    if (new := chosen & written & ~marked.isin(_withheld())).any():
-        _remember(dict(zip(marked[new], _names(samples)[new], strict=True)))
+    if (new := chosen & (samples.text != "") & ~_were_withheld(samples, exactly=True)).any():
+        _remember(samples[new], stored_as or {})
     reason = samples["withheld"].fillna("") if "withheld" in samples else pd.Series("", samples.index)
     reason = reason.mask(offends(samples.text), "by the screen")
-    reason = reason.mask(chosen | (written & marked.isin(_withheld())), "by the author")
+    reason = reason.mask(chosen | _were_withheld(samples), "by the author")
     return samples.assign(withheld=reason, text=samples.text.where(reason == "", ""))
 
 
@@ -107,17 +109,41 @@ def _names(samples: pd.DataFrame) -> pd.Series:
     return samples.model + ":" + samples["item"]
 
 
-def _withheld() -> set[str]:
+def _beginnings(row: Any) -> list[str]:
+    """A mark for each beginning of the sample, the longest last."""
+    text = row.text.rstrip("\ufffd")[:KNOWN_BY] or row.text[:KNOWN_BY]
+    return [digest([getattr(row, "opening", ""), text[:end]]) for end in range(1, len(text) + 1)]
+
+
+def _draw(row: Any, model: str) -> str:
+    return digest([model, *(str(getattr(row, name, "")) for name in DRAW)])
+
+
+def _were_withheld(samples: pd.DataFrame, exactly: bool = False) -> pd.Series:
+    """A line of version 1 has no mark of the draw, so there a short sample is known by its name."""
     files = [path for path in {withheld_file(), root() / "data" / "withheld.txt"} if path.is_file()]
-    return {line.split()[0] for path in files for line in _lines(path) if line and not line.startswith("#")}
+    lines = [line.partition(" ") for path in files for line in _lines(path) if line and not line.startswith("#")]
+    known = {mark for marks, _, _ in lines for mark in marks.split("+")}
+    named = {name.strip() for marks, _, name in lines if "+" not in marks}
+
+    def withheld(row: Any) -> bool:
+        beginnings, model = _beginnings(row), getattr(row, "model", "")
+        if exactly:
+            return beginnings[-1] in known
+        drawn = _draw(row, model) in known or f"{model}:{getattr(row, 'item', '')}" in named
+        return not known.isdisjoint(beginnings) or (drawn and len(beginnings) < KNOWN_BY)
+
+    return pd.Series([bool(row.text and known) and withheld(row) for row in samples.itertuples()], samples.index, bool)
 
 
-def _remember(names: dict[str, str]) -> None:
+def _remember(samples: pd.DataFrame, stored_as: Mapping[str, str]) -> None:
     path = withheld_file()
-    lines = _lines(path) if path.is_file() else [WITHHELD_HEADER]
-    lines += [f"{mark}  {' '.join(name.split())}" for mark, name in names.items()]
+    lines = [WITHHELD_HEADER, *(line for line in (_lines(path) if path.is_file() else []) if "# version" not in line)]
+    for row, name in zip(samples.itertuples(), _names(samples), strict=True):
+        draws = dict.fromkeys(_draw(row, model) for model in (row.model, stored_as.get(row.model, row.model)))
+        lines.append(f"{'+'.join([_beginnings(row)[-1], *draws])}  {' '.join(name.split())}")
     with atomic(path) as scratch:
-        scratch.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        scratch.write_text("\n".join(dict.fromkeys(lines)) + "\n", encoding="utf-8")
 
 
 def _lines(path: Path) -> list[str]:
