@@ -39,6 +39,7 @@ parts:
       - file: book/manual/forking
       - file: book/manual/models
       - file: book/manual/profiles
+      - file: book/manual/pretraining
       - file: book/manual/twins
       - file: book/manual/judges
       - file: book/manual/formats

@@ -13,7 +13,7 @@ import pandas as pd
 from benchmarks.timing import timed
 from helpers.project import root
 from helpers.publish.execute import environment, run_notebook
-from helpers.publish.kernel import shared_kernel
+from helpers.publish.kernel import kernels
 
 BARE = "from transformers import AutoModelForCausalLM, AutoTokenizer, GPT2LMHeadModel, GPT2Tokenizer"
 
@@ -45,7 +45,7 @@ def notebook() -> pd.DataFrame:
         return changed
 
     with TemporaryDirectory() as folder, environment(EMPTY_CHAIR_RESULTS=folder):
-        with shared_kernel() as kernel:
+        for kernel in kernels(1):
             for name, ending in {
                 "first run": "a lesson from above.",
                 "edit, same kernel": "a rod from heaven.",

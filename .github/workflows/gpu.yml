@@ -23,6 +23,9 @@ jobs:
         with:
           persist-credentials: false
           clean: false # keeps .venv and .results, so that a stopped run resumes
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
       - run: make setup
       - run: .venv/bin/empty-chair build --profile gpu ${{ inputs.fresh && '--fresh' || '' }}
         env:

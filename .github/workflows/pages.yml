@@ -1,8 +1,8 @@
 name: Publish
 
+# Started by hand, because it replaces the whole site, which may be a GPU build's. In the repository's settings, Pages
+# must have the source "GitHub Actions".
 on:
-  push:
-    branches: [main]
   workflow_dispatch:
     inputs:
       gpu-run:

@@ -10,6 +10,7 @@ For example::
 Each name is loaded when it is first used, so importing this loads no torch.
 """
 
+import os
 import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -52,6 +53,9 @@ _HOMES = {
     "lab.reading": ["read_emotions", "read_lens"],
 }
 
+# An idle thread of torch's or numpy's would spin while it waits. On a busy machine that starves the one with the work.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 # Libraries under us ask for widget progress bars in a notebook. Plain ones serve, and survive publishing.
 warnings.filterwarnings("ignore", message="IProgress not found")
 

@@ -10,11 +10,8 @@ import torch
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
-from helpers.cli import unmarked
 from helpers.cli.main import run
 from helpers.files.outputs import MARK
-from helpers.files.writing import write_json
-from helpers.results.arrays import save_arrays
 
 
 @pytest.fixture
@@ -54,12 +51,15 @@ def test_no_command_replaces_what_is_not_its_own(commands, checkpoint):
 
 
 @pytest.mark.parametrize("name", ["score", "emotions fit", "emotions train", "lens fit", "lens merge", "lens import"])
-def test_a_command_runs_again_over_its_output_marked_or_not_until_that_is_edited(commands, name):
+def test_a_command_runs_again_over_its_output_until_that_is_edited_or_has_no_mark(commands, name):
     command = [*commands[name].split(), "--out", "out.csv"]
     assert run(command) == run(command) == 0
-    for mark in Path().rglob(f"*{MARK}"):
+    marks = {mark: mark.read_bytes() for mark in Path().rglob(f"*{MARK}")}
+    for mark in marks:
         mark.unlink()
-    assert run(command) == 0
+    assert run(command) == (0 if name == "lens fit" else 1)  # a fit's mark is within it
+    for mark, contents in marks.items():
+        mark.write_bytes(contents)
     if name == "score":
         pd.read_csv("out.csv").head(3).to_csv("out.csv", index=False)
     else:
@@ -69,27 +69,3 @@ def test_a_command_runs_again_over_its_output_marked_or_not_until_that_is_edited
         save_file({key: array + 1 for key, array in load_file(file).items()}, file, metadata)
     before = everything()
     assert run(command) == 1 and everything() == before
-
-
-@pytest.mark.parametrize("change", [{"note": "mine"}, {"logprob": -1.0}, {"rank": 1}, {"model": list("abcde")}])
-def test_edited_scores_are_not_ours_even_without_a_mark(commands, change):
-    assert run([*commands["score"].split(), "--out", "out.csv"]) == 0
-    pd.read_csv("out.csv").assign(**change).to_csv("copy.csv", index=False)
-    assert unmarked.scores(Path("out.csv")) and not unmarked.scores(Path("copy.csv"))
-
-
-def test_an_export_is_known_by_its_own_files(tmp_path):
-    (tmp_path / "rows.jsonl").touch()
-    (tmp_path / "notes.txt").touch()
-    assert not unmarked.export(tmp_path)
-    write_json(tmp_path / "about.json", {"version": 1, "arms": {}, "judges": {}})
-    assert {file.name for file in unmarked.export(tmp_path)} == {"rows.jsonl", "about.json"}
-
-
-def test_a_probe_within_a_stored_result_is_no_commands_output(tmp_path):
-    save_arrays(
-        file := tmp_path / "probe.safetensors", "emotion probe", {"centre": torch.ones(2).numpy()}, {"layer": 1}
-    )
-    assert unmarked.probe(file)
-    write_json(tmp_path / "provenance.json", {})
-    assert not unmarked.probe(file)

@@ -92,6 +92,9 @@ def test_only_its_own_manifest_is_replaced(listed):
     name = f"ferry.{listed['commit'][:12]}.txt"
     Path("corpus", name).write_text("Fetched by an earlier release.")
     Path("corpus/manifest.csv").write_text(f"file,id,title,author,year\n{name},ferry,The Ferry,Anon,1890\n")
+    with pytest.raises(UserError, match="already exists"):
+        rebuild(listed)
+    Path("corpus/manifest.csv").unlink()
     rebuild(listed)
     assert texts() == ["Fetched by an earlier release."]
     with pytest.raises(UserError, match="lists other books"):

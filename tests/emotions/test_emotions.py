@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from sklearn.decomposition import PCA
 
 from helpers.emotions import vectors
 from helpers.emotions.accuracy import held_out, topic_folds, word_count_accuracy
-from helpers.emotions.pooling import CUE, pool_carriers, pool_stories
+from helpers.emotions.pooling import CUE, pool_carriers, pool_names, pool_stories
 from helpers.emotions.probe import fit_probe, label, read_probe
 from helpers.emotions.readouts import TEMPLATE, read_out, report
 from helpers.emotions.steering import steering
@@ -56,12 +57,18 @@ def test_a_story_too_short_to_pool_is_named(model, tmp_path):
 
 def test_carriers_are_pooled_from_token_eight_or_at_the_name(model):
     text = "They walked through the fields toward the station by the bridge"
-    pooled, ids = pool_carriers(model, [text], 1, ["station"]), model.encode(text)
+    pooled, ids = pool_carriers(model, [text], 1), model.encode(text)
     states = residuals(model, model.tensor(ids), [1])[1][0].cpu().numpy()
     name = slice(len(model.encode(text.split(" station")[0])), len(model.encode(text.split(" by")[0])))
     assert model.tokenizer.decode(ids[name]) == " station"
     assert np.allclose(pooled[0, 0], states[8:].mean(0), atol=1e-4)
-    assert np.allclose(pooled[0, -1], states[name].mean(0), atol=1e-4)
+    assert np.allclose(pool_names(model, [text], ["station"], 1)[0], states[name].mean(0), atol=1e-4)
+
+
+def test_a_name_that_opens_its_text_is_never_read_at_the_first_position(model):
+    bare = replace(model, tokenizer=replace(model.tokenizer, start_token=None))
+    states = residuals(bare, bare.tensor(bare.encode("\n") + bare.encode("Ely")), [1])[1][0].cpu().numpy()
+    assert np.allclose(pool_names(bare, ["Ely lay by the river."], ["Ely"], 1)[0], states[1:].mean(0), atol=1e-4)
 
 
 def test_the_recipe_and_the_shrinkage_agree_with_scikit_learn(world, monkeypatch):

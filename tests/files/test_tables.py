@@ -72,7 +72,7 @@ HEAD = b"item,opening,kind,ending\n"
     [
         ("p.csv", HEAD + b"a,It was,k,caf\xe9\n", "row 2: not UTF-8"),
         ("p.csv", HEAD + b"a,It was,k,x\n\na,It was,K,x\n", "row 4: this item already has this ending"),
-        ("p.csv", HEAD + b"a,It was,k,x\na,It is,l,y\n", "row 3: this item already has a different opening"),
+        ("p.csv", HEAD + b"a,It was,k,x\na,It is,k,y\n", "row 3: this item already has a different opening"),
         ("p.csv", HEAD + b"a,It was,k,#NAME?\n", "row 2: the ending is a spreadsheet's error"),
         ("p.csv", HEAD + b"a,It was,k, \n", "row 2: the ending is empty"),
         ("p.csv", HEAD + b"a,It was,k,dark, and cold\n", "row 2: more cells than columns"),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -14,8 +15,9 @@ from helpers.cli.main import run
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.judges.batches import write_batch
-from helpers.judges.questions import questions
+from helpers.judges.questions import SCHEMAS, questions
 from helpers.judges.replies import Replies
+from helpers.judges.verdicts import TASKS
 from helpers.lab.lab import Lab
 from helpers.lab.study import Study
 from helpers.project import results_folder
@@ -56,7 +58,7 @@ def test_only_valid_replies_are_kept_and_the_rest_are_exported_again(exported, t
     assert set(first["body"]) == {"model", "messages", "response_format"}
     replies = [
         answered(first, completion(GOOD)),
-        answered(first, completion(GOOD.replace("0.75", "0.5"))),
+        answered(first, completion(GOOD)),
         answered(rest[0], {"choices": [None]}),
         answered(rest[1], completion(GOOD.replace("0.75", "75"))),
         answered(rest[2], completion(GOOD, "length")),
@@ -69,7 +71,8 @@ def test_only_valid_replies_are_kept_and_the_rest_are_exported_again(exported, t
     assert run(["judges", "import", write(tmp_path / "out.jsonl", replies, "utf-8-sig")]) == 0
     said = capsys.readouterr().out
     assert all(
-        part in said for part in ("; stored: 1", "already stored: 1", "error 429: 1", "cut short: 1", "batches: 1")
+        part in said
+        for part in ("; stored: 1", "already stored: 1", "429 (Slow down): 1", "cut short: 1", "batches: 1")
     )
     assert exported() == rest
     assert [json.loads(file.read_text())["reply"] for file in results_folder().glob("replies/*")] == [GOOD]
@@ -77,15 +80,15 @@ def test_only_valid_replies_are_kept_and_the_rest_are_exported_again(exported, t
 
 def test_a_file_that_is_not_this_batchs_replies_is_refused_with_the_cause(exported, tmp_path, capsys):
     good = [answered(request, completion(GOOD)) for request in exported()]
-    Path(write(tmp_path / "cut", good)).write_text((tmp_path / "cut").read_text()[:-20])
     faults = {
         tmp_path / "batch.jsonl": "holds requests",
         tmp_path / "absent": "cannot be read",
-        tmp_path / "cut": "row 7: not JSON",
         write(tmp_path / "empty", []): "empty",
         write(tmp_path / "table", [good[0], {"score": 1}]): "row 2",
         write(tmp_path / "other", [good[0] | {"custom_id": "x"}]): "no batch that was exported here",
-        write(tmp_path / "bad", [answered(good[0], completion("no"))]): "unparsable reply: 1",
+        write(
+            tmp_path / "bad", [answered(good[0], completion("no"))]
+        ): "unparsable reply (it holds no whole JSON object): 1",
     }
     for file, cause in faults.items():
         assert run(["judges", "import", str(file)]) == 1 and cause in capsys.readouterr().err
@@ -147,3 +150,34 @@ def test_a_batch_judge_serves_the_whole_study(checkpoint, tmp_path, monkeypatch,
         assert "No judge passed" in page(tried).html
     matches = rows(found).groupby("entity").match_probe_vs_expectation.count()
     assert matches.to_dict() == {"Ely": 2, "Rye": 2, "Wem": 0}
+
+
+def test_an_import_takes_corrections_and_good_lines_and_no_other_models_reply(exported, tmp_path, capsys):
+    asked, store = exported(), Replies(results_folder() / "replies", None, "m")
+    models = ["m", "maker/m-2026-01-31", "m-mini", "m"]
+    replies = [answered(request, completion(GOOD, model=model)) for request, model in zip(asked, models, strict=False)]
+    replies.insert(0, answered(asked[4], {"error": {"message": "Billing hard limit\x1b reached"}}, 400))
+    file = Path(write(tmp_path / "out.jsonl", replies))
+    file.write_text(file.read_text()[:-30])
+    assert run(["judges", "import", str(file)]) == 0 and len(exported()) == 5
+    said = capsys.readouterr().out
+    assert all(part in said for part in ("stored: 2", "(m-mini): 1", "whole line of JSON: 1", "hard limit reached"))
+    assert run(["judges", "import", write(file, [answered(asked[0], completion(GOOD.replace("75", "25")))])]) == 0
+    assert sorted(v.score for each in questions("match", shown(7), []) if (v := store.find(each))) == [0.25, 0.75]
+    assert json.loads((store.folder / f"{asked[0]['custom_id']}.json").read_text())["replaced"] == [GOOD]
+
+
+def test_a_batch_is_cut_to_a_limit_on_tokens(tmp_path):
+    replies, asked = Replies(results_folder() / "replies", None, "m"), questions("match", shown(7), [])
+    limit = len(json.dumps(asked[0].request("m")))
+    assert write_batch(tmp_path / "part", Endpoint(model="m"), replies, asked, limit + 1) == ({"match": 3}, 4)
+    with pytest.raises(UserError, match="first prompt alone"):
+        write_batch(tmp_path / "part", Endpoint(model="m"), replies, asked, 10)
+
+
+def test_a_reply_is_found_however_its_schema_was_spelt(tmp_path):
+    (question,) = questions("match", shown(), [])
+    Replies(tmp_path, None, "m").keep(replace(question, prompt=question.prompt.replace(": 1,", ": 1.0,") + " "), GOOD)
+    assert Replies(tmp_path, None, "m").find(question).score == 0.75
+    assert question.verdict(f"Perhaps {{this}}?</think>{GOOD}").score == 0.75
+    assert {task: form.model_json_schema() for task, form in TASKS.items()} == SCHEMAS

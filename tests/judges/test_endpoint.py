@@ -123,10 +123,12 @@ def test_concurrency_is_bounded(ask, server):
 def test_a_key_goes_only_where_it_was_meant_to(ask, server, tmp_path, monkeypatch, capsys):
     for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "another-secret")
+    headers = ("authorization", "AUTHORIZATION", "X-Api-Key", "content-type")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "\n".join(f"{name}: another-secret" for name in headers))
     server.replies = [json.dumps({"score": 1, "justification": f"you sent {KEY}"})]
     seen = ask().to_json() + ask(key_variable=None, model="n").failure[0] + "".join(capsys.readouterr())
     assert KEY not in seen + min((tmp_path / "replies").iterdir(), key=lambda file: file.stat().st_mtime_ns).read_text()
-    assert "another-secret" not in str(server.requests)
+    assert "another-secret" not in str(server.requests) and server.requests[0][0]["authorization"] == f"Bearer {KEY}"
     with pytest.raises(UserError, match="UNSET_KEY"):
         ask(key_variable="UNSET_KEY")
 

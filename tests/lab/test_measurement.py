@@ -40,12 +40,13 @@ DECLARED = {
     if isinstance(value, Measurement)
 }
 MODEL = "model dtype four_bit"
-PROBE = f"{MODEL} stories neutral"
+PROBE = f"{MODEL} stories neutral cue"
 LENS = f"{MODEL} texts lens_layers max_tokens max_prompts tolerance exact"
 PLANTED = f"{MODEL} names training"
 
 # For each measurement: how a chapter asks for it, and all that decides it.
 ASKED = {
+    "start": (lambda x: labs.start(x.lab.subject(x.spec)), MODEL),
     "depth": (lambda x: x.lab.depth(x.spec), MODEL),
     "scores": (lambda x: endings.scores(x.lab, x.probes, [x.spec]), f"{MODEL} probes"),
     "tokens": (lambda x: endings.token_scores(x.lab, x.probes, [x.spec]), f"{MODEL} probes"),
@@ -55,17 +56,20 @@ ASKED = {
     "probe": (lambda x: emotions.probe(x.lab, x.spec, x.fitting), f"{PROBE} layer"),
     "emotion-map": (lambda x: emotions.vectors(x.lab, x.spec, x.fitting), f"{PROBE} layer"),
     "accuracy": (lambda x: emotions.accuracy(x.lab, x.spec, x.fitting), f"{PROBE} layer"),
-    "steering": (lambda x: emotions.steering(x.lab, x.spec, x.fitting, x.n / 4), f"{PROBE} layer n"),
+    "steering": (lambda x: emotions.steering(x.lab, x.spec, x.fitting, x.n / 4, x.prompt), f"{PROBE} layer n prompt"),
     "readouts": (
-        lambda x: emotions.read_out(x.lab, {"a": x.spec}, x.fitting, x.names),
-        "model stories neutral layer names",
+        lambda x: emotions.read_out(x.lab, {"a": x.spec}, x.fitting, x.names, x.prompt),
+        "model stories neutral layer names cue prompt",
     ),
     "lens": (lambda x: lenses.lens(x.lab, x.spec), LENS),
     "lens-convergence": (lambda x: lenses.convergence(x.lab, x.spec), LENS),
     "lens-grids": (lambda x: lenses.grids(x.lab, x.spec, x.names, x.flag), f"{LENS} names flag"),
     "lens-ranks": (lambda x: lenses.word_ranks(x.lab, x.spec, x.prompts), f"{LENS} prompts"),
     "planted-recall": (lambda x: planted.recall(x.lab, x.names), PLANTED),
-    "planted-readouts": (lambda x: planted.read_out(x.lab, x.names, x.fitting), f"{PLANTED} stories neutral layer"),
+    "planted-readouts": (
+        lambda x: planted.read_out(x.lab, x.names, x.fitting, x.prompt),
+        f"{PLANTED} stories neutral layer cue prompt",
+    ),
     "planted-grids": (lambda x: planted.grids(x.lab, x.names, x.names.head(x.n)), f"{PLANTED} {LENS} n"),
     "planted-ranks": (lambda x: planted.ranks(x.lab, x.names, x.prompts), f"{PLANTED} {LENS} prompts"),
 }
@@ -89,6 +93,8 @@ def inputs(tmp_path, checkpoint, probes):
         "probes": (probes.head(1), probes.head(1).assign(opening="It was")),
         "sampling": (Sampling(n_tokens=2), Sampling(n_tokens=2, seed=1)),
         "n": (1, 2),
+        "cue": (None, "I felt"),
+        "prompt": (None, "It made them"),
         "flag": (False, True),
         "training": (Training(rank=1, epochs=1, batch=16), Training(rank=1, epochs=1, batch=16, seed=1)),
         "stories": (stories, stories.assign(text=stories.text + " End.")),
@@ -111,7 +117,7 @@ def inputs(tmp_path, checkpoint, probes):
         lens = LensSettings(layers=x.lens_layers, texts=str(x.texts), **lens)
         settings = {"layer": x.layer, "planted_training": x.training}
         x.lab.profile = x.lab.profile.model_copy(update={"base": x.spec, "lens": lens, **settings})
-        x.fitting = emotions.ProbeTexts(x.stories, x.neutral)
+        x.fitting = emotions.ProbeTexts.read(x.stories, pd.DataFrame({"text": x.neutral}), cue=x.cue)
         return x
 
     return make
@@ -132,8 +138,8 @@ def test_each_input_and_each_method_number_changes_the_key(inputs, monkeypatch, 
     def spy(store, measure, key, write):
         if measure == name:
             raise Asked(digest(spelt(measure, key)))
-        if measure == "depth":  # known, so that no model need be loaded in four bits
-            return SimpleNamespace(table=lambda: pd.DataFrame({"depth": [3]}))
+        if measure in ("depth", "start"):  # known, so that no model need be loaded in four bits
+            return SimpleNamespace(table=lambda: pd.DataFrame({"depth": [3], "has_start": [True]}))
         return entry(store, measure, key, write)
 
     def key(changed=""):
@@ -209,7 +215,7 @@ def test_the_recorded_results_are_named_as_their_measurements_name_them():
         if declared := DECLARED.get(provenance["measure"]):
             wanted = {*MODEL.split(), "judge", *declared.signature.parameters}
             key = {name: value for name, value in provenance["inputs"].items() if name in wanted}
-            key |= {**declared.constants, "methods": declared.methods()}
+            key |= {"methods": declared.methods()}
             assert f"{declared.name}-{digest(spelt(declared.name, key))}" == file.parent.name
             checked += 1
     assert checked > 20

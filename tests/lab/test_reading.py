@@ -29,26 +29,28 @@ def fitting(tmp_path, monkeypatch):
     return {"stories": "stories.csv", "neutral": "neutral.csv"}
 
 
-def test_many_texts_are_their_own_scale(checkpoint, model, fitting):
+def test_texts_may_be_their_own_scale(checkpoint, model, fitting):
     texts = [plain.prose(seed, 1 + 2 * seed) for seed in range(10)]
-    found = ec.read_emotions(texts, str(checkpoint()), **fitting)
+    found = ec.read_emotions(texts, str(checkpoint()), against=texts, **fitting)
     z = found.table.set_index(["channel", "emotion", "id"]).z.sort_index(level=[0, 1], sort_remaining=False)
     assert np.allclose(z["report", "sad"], stats.zscore(report(model, texts, ["sad"])[:, 0]), atol=1e-3)
-    assert z["probe", "sad"].std(ddof=0) == pytest.approx(1) and "these 10 texts" in repr(found)
+    assert z["probe", "sad"].std(ddof=0) == pytest.approx(1) and "the 10 texts" in repr(found)
     again = ec.read_emotions(texts[3], str(checkpoint()), against=texts, **fitting)
     assert np.allclose(again.table.z, found.table.z[found.table.id == "4"], atol=1e-3)
 
 
-def test_a_few_texts_do_not_depend_on_one_another(checkpoint, fitting):
-    alone, both = (ec.read_emotions(texts, str(checkpoint()), **fitting) for texts in ("a", ["a", "It rained."]))
+def test_texts_do_not_depend_on_one_another(checkpoint, fitting):
+    alone, both = (
+        ec.read_emotions(texts, str(checkpoint()), **fitting) for texts in ("a", ["a", *map(plain.prose, range(12))])
+    )
     assert np.allclose(alone.table.z, both.table.z[:6], atol=1e-3) and "openings of 9 stories" in repr(alone)
 
 
 def test_a_name_that_carries_a_feeling_is_found_and_no_other(checkpoint, fitting, monkeypatch):
     measured = reading_emotions._readouts
 
-    def planted(subject, texts, layer, words):
-        found = measured(subject, texts, layer, words)
+    def planted(subject, texts, layer, words, *how):
+        found = measured(subject, texts, layer, words, *how)
         gains = [50 * ("Ely" in text) * (np.array(words) == "sad") for text in texts]
         return found.assign(report=list(np.stack(found.report) + gains))
 
@@ -124,3 +126,25 @@ def test_both_instruments_fit_a_model_whose_sizes_are_nested(shared, fitting, ca
         cut = [tokenizer.decode(tokenizer.encode(text, add_special_tokens=False)[:65]) for text in table.text]
         table.assign(text=cut).to_csv(file, index=False)
     assert run(fit) == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "default", "moves"),
+    [
+        ("prompt", "It made them", "readouts.TEMPLATE", {"report"}),
+        ("cue", "I felt", "pooling.CUE", {"probe"}),
+        ("layer", 0, "", {"probe"}),
+    ],
+)
+def test_each_prompt_and_layer_reaches_the_numbers_and_the_notes(
+    checkpoint, fitting, monkeypatch, name, value, default, moves
+):
+    def read(**options):
+        return ec.read_emotions("It rained.", str(checkpoint()), **fitting, **options)
+
+    first, changed = read(), read(**{name: value})
+    assert set(first.table.channel[(first.table.z - changed.table.z).abs() > 1e-3]) == moves
+    assert f"layer {value}" in changed.notes[0] or f"“{value}”" in changed.notes[0]
+    if default:
+        monkeypatch.setattr(f"helpers.emotions.{default}", f" {value}")
+        assert np.allclose(read().table.z, changed.table.z, atol=1e-3)

@@ -9,9 +9,11 @@ import pytest
 from helpers.cli.main import run
 from helpers.config.profiles import Training
 from helpers.lab.lab import Lab
-from helpers.lab.probes import scores
+from helpers.lab.probes import plain_scores, scores
 from helpers.models import loading
 from helpers.probes import scoring
+from helpers.stimuli.probes import read_probes
+from helpers.stimuli.registry import model_spec
 from helpers.training import lora
 
 
@@ -37,8 +39,8 @@ def test_rows_serve_no_other_model_no_fresh_build_and_not_if_damaged(checkpoint,
     lab, name = Lab(), [str(checkpoint())]
     scores(lab, probes, name)
     scores(lab, probes, [str(checkpoint(seed=1))])
-    for file in lab.store.folder.glob("rows/*/*"):
-        file.write_bytes(file.read_bytes()[:-9])
+    for file in lab.store.folder.glob("rows/*"):
+        file.write_bytes(file.read_bytes()[:999])
     scores(lab, probes.head(4), name)
     lab.store = replace(lab.store, fresh_since="9999")
     scores(lab, probes.head(3), name)
@@ -69,3 +71,18 @@ def test_adapters_on_a_shared_base_score_as_if_each_were_loaded_alone(checkpoint
     lab.model(specs[1]).net.transformer.wte.weight.data.zero_()
     assert np.allclose(scoring.score(first, probes).logprob, expected[0], atol=1e-4)
     assert np.allclose(scores(lab, probes, specs[2:]).logprob, expected[2], atol=1e-4)
+
+
+def test_a_rounded_score_does_not_depend_on_what_was_stored(checkpoint, probes, asked):
+    lab = Lab()
+    spec = lab.spec(str(checkpoint())).changed(dtype="bfloat16")
+    for table in (probes.head(2), probes):
+        scores(lab, table, [spec])
+    assert asked == [2, 5]
+
+
+def test_the_command_scores_at_the_devices_precision_whatever_is_stored(checkpoint, probes, monkeypatch, asked):
+    lab, spec = Lab(), model_spec(str(checkpoint()))
+    exact = plain_scores(lab, read_probes(probes), spec)
+    monkeypatch.setattr("helpers.models.devices.default_dtype", lambda: "bfloat16")
+    assert not plain_scores(lab, read_probes(probes), spec).logprob.equals(exact.logprob) and asked == [5, 5]

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from helpers.errors import UserError
+from helpers.models import devices
 from helpers.models.devices import device_map, gpus, room_for
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.stimuli.registry import registry
@@ -74,3 +75,26 @@ def test_arm_uses_no_private_operations(opened, written, monkeypatch):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
     model = opened(written("gpt2", hidden_size=128))
     assert not any("forward" in vars(layer) for layer in model.net.modules()) and not eight_bit.pays(model)
+
+
+@pytest.mark.parametrize(
+    ("groups", "file", "variables"),
+    [
+        ("0::/", "memory.max", {}),
+        ("0::/slurm/job_7/step_0", "slurm/job_7/memory.max", {}),
+        ("5:cpu:/other\n4:memory:/slurm/job_7/step_0", "memory/slurm/job_7/memory.limit_in_bytes", {}),
+        ("0::/", "", {"SLURM_MEM_PER_NODE": "64"}),
+        ("0::/", "", {"SLURM_MEM_PER_CPU": "16", "SLURM_CPUS_ON_NODE": "4"}),
+    ],
+)
+def test_a_jobs_limit_on_memory_is_seen(tmp_path, monkeypatch, groups, file, variables):
+    (tmp_path / "own").write_text(groups)
+    (tmp_path / "memory.max").write_text("max\n")
+    if file:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text(f"{2**26}\n")
+    monkeypatch.setattr("helpers.models.devices.OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr("helpers.models.devices.GROUPS", tmp_path)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert devices.main_memory() == 2**26

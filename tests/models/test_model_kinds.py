@@ -120,6 +120,7 @@ def test_a_spare_token_matters_only_to_a_text_that_uses_it(opened, written):
     [
         ("tied-head-adapter", [-8.153, -33.160, -30.095]),
         ("modules-to-save", [-165.240, -98.108, -175.653]),
+        ("added-tokens", [-160.314, -102.427, -173.265]),
         ("spare-target-names", [-145.288, -99.221, -175.451]),
         ("gemma3-spare-token", [-150.228, -102.650, -173.911]),
         ("longrope-batch", [-149.259, -97.852, -170.214, -240.446]),

@@ -12,6 +12,7 @@ from helpers.publish import build as building
 from helpers.publish.build import build
 from helpers.publish.chapters import Chapter
 from helpers.publish.inputs import fingerprint, models_of
+from helpers.publish.new import PAIRING
 from helpers.publish.record import record
 
 HOSTILE = "<img src=x onerror=alert(1)> ```{include} /etc/hostname\n``` {sub}`x` [a](b)"
@@ -133,7 +134,7 @@ def test_plain_papermill_refuses_a_misspelt_parameter(book):
 
 def test_a_pair_out_of_step_is_refused(book):
     jupytext.write(jupytext.read("notebooks/two.ipynb"), "notebooks/one.py", fmt="py:percent")
-    with pytest.raises(UserError, match="jupytext --sync"):
+    with pytest.raises(UserError, match="Keep the one that you edited"):
         build(["one"])
 
 
@@ -143,3 +144,25 @@ def test_two_builds_at_once_leave_one_whole_site(book):
     assert [process.wait(300) for process in builds] == [0, 0]
     assert (book.parent / "runs").read_text() == "x"
     assert sorted(path.name for path in (book / "_build").iterdir() if path.name != ".lock") == ["executed", "html"]
+
+
+def test_a_script_alone_is_a_chapter_and_runs_again_when_its_module_is_edited(book):
+    (book / "notebooks/one.ipynb").unlink()
+    cells = ["# ---\n# jupyter:\n#   models: []\n# ---", "# %% [markdown]\n# # One\n#\n# ### A note"]
+    cells += ['# %% tags=["parameters"]\nword: str = "first"', "# %%\nimport mine\n\nprint(word + mine.TEXT)"]
+    (book / "notebooks/one.py").write_text("\n\n".join(cells))
+    for text in ("Alpha", "Omega!"):
+        (book / "mine.py").write_text(f"TEXT = {text!r}")
+        assert f"given{text}" in (build(["one"], parameters={"word": "given"}) / "notebooks/one.html").read_text()
+
+
+@pytest.mark.parametrize("kept", ["notebook", "script"])
+def test_the_advice_on_a_pair_that_differs_keeps_the_chosen_edit(book, kept):
+    (book / "jupytext.toml").write_text(PAIRING)
+    books.write_chapter(book, "two", "x = 'notebook'")
+    (book / "notebooks/two.py").write_text("# %%\nx = 'script'\n")
+    with pytest.raises(UserError) as refusal:
+        Chapter(book / "notebooks/two.ipynb").notebook  # noqa: B018
+    advice = str(refusal.value).partition(f"the {kept}:")[2].split("\n")[0]
+    subprocess.run([sys.executable, "-m", *advice.split()], check=True)
+    assert Chapter(book / "notebooks/two.ipynb").notebook.cells[-1].source == f"x = '{kept}'"

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from helpers.errors import UserError
-from helpers.files.outputs import MARK
 from helpers.publish import sweep as sweeping
 
 
@@ -36,11 +35,8 @@ def test_the_users_columns_survive_beside_ours(sweep):
     assert sorted(scores["rank"]) == [1, 1, 2, 2, 3] and {*scores.probes, *scores.origin} == {"a.csv", "computed"}
 
 
-@pytest.mark.parametrize("marked", [True, False])
-def test_a_mistyped_sweep_leaves_the_one_before_it(sweep, marked):
+def test_a_mistyped_sweep_leaves_the_one_before_it(sweep):
     sweep("a.csv", "b.csv")
-    if not marked:
-        Path("out", MARK).unlink()
     Path("out/notes.txt").write_text("mine")
     before = held()
     for files, model in [(["a.csv"], {"model": "gtp2"}), (["aa.csv"], {}), (["a.csv", "bb.csv"], {})]:

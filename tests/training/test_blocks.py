@@ -17,7 +17,7 @@ from helpers.stats.placing import by_book
 from helpers.training import checkpoint as saving
 from helpers.training.blocks import top_layers, train_adapter
 from helpers.training.candidates import Candidates
-from helpers.training.descent import descend, ramp
+from helpers.training.descent import ramp
 from helpers.training.eight_bit import eight_bit
 
 COURSE = LoraRecipe(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
@@ -106,19 +106,6 @@ def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, t
         train_adapter(model, BLOCKS, recipe, 0, tmp_path / "twin", tmp_path / "state")
     train_adapter(model, BLOCKS, recipe, 0, tmp_path / "twin", tmp_path / "state")
     assert len({(tmp_path / name / "adapter_model.safetensors").read_bytes() for name in ("twin", "whole")}) == 1
-
-
-def test_with_no_gradient_matrices_decay_by_the_schedule_and_vectors_do_not(tmp_path):
-    net = torch.nn.Linear(2, 2)
-    matrix, vector = net.weight.detach().clone(), net.bias.detach().clone()
-
-    def nothing(_):
-        for weight in net.parameters():
-            weight.grad = torch.zeros_like(weight)
-        return 0.0
-
-    descend(net, range(4), nothing, 0.1, tmp_path / "state", "job", weight_decay=2)
-    assert torch.allclose(net.weight, matrix * 0.8 * 0.85 * 0.9 * 0.95) and torch.equal(net.bias, vector)
 
 
 @torch.no_grad()

@@ -7,6 +7,7 @@ from typing import Any
 import helpers as ec
 from helpers.cli.options import command
 from helpers.errors import UserError
+from helpers.stats.normalising import UNITS
 
 
 def register(commands: Any) -> None:
@@ -21,6 +22,7 @@ def register(commands: Any) -> None:
         "--contrast", action="append", default=[], metavar="'[NAME =] A + B vs C'", help="may be given several times"
     )
     parser.add_argument("--by", action="append", default=[], metavar="COLUMN,…", help="break the estimates down")
+    parser.add_argument("--unit", choices=UNITS, default="byte", help="what a log-probability is divided by")
     parser.add_argument("--profile", default="laptop", metavar="NAME", help="gives the precision")
 
 
@@ -37,6 +39,7 @@ def compare(options: Namespace) -> None:
         twins=options.twins,
         contrasts=options.contrast,
         by=",".join(options.by),
+        unit=options.unit,
         profile=options.profile,
     )
     print(found, found.save(options.out), sep="\n\n")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from helpers.cli import reading, unmarked
+from helpers.cli import reading
 from helpers.cli.options import add_model, add_study, chosen_model, chosen_spec, claim_out, command, positive
 from helpers.config.profiles import Profile, Training, layer_at
 from helpers.files.writing import PARTIAL
@@ -47,7 +47,7 @@ def register(commands: Any) -> None:
 def fit(options: Namespace) -> None:
     """Fit an emotion probe and print its accuracy on held-out topics."""
     stories, neutral = read_stories(options.stories), read_texts(options.neutral)
-    out = claim_out(options, "emotions fit", unmarked.probe, options.stories, options.neutral)
+    out = claim_out(options, "emotions fit", options.stories, options.neutral)
     from helpers.emotions.accuracy import held_out, topic_folds
     from helpers.emotions.pooling import pool_stories
     from helpers.emotions.probe import fit_probe
@@ -87,7 +87,7 @@ def train(options: Namespace) -> None:
     }
     settings = Training.checked(**(FOR_NAMES if len(named) else {}) | given)
     inputs = [options.documents, *filter(None, [carriers])]
-    out = claim_out(options, "emotions train", unmarked.adapter, *inputs, folder=True)
+    out = claim_out(options, "emotions train", *inputs, folder=True)
     model = chosen_model(options)
     from helpers.models.parallel import state
     from helpers.training.lora import train
@@ -113,7 +113,7 @@ def train(options: Namespace) -> None:
 def export(options: Namespace) -> None:
     """Write the rows, emotions_order.json and the lens grids in the study's layout."""
     files = options.stories, options.neutral, options.carriers, options.documents
-    out = claim_out(options, "emotions export", unmarked.export, *files, folder=True)
+    out = claim_out(options, "emotions export", *files, folder=True)
     from helpers.lab.lab import Lab
     from helpers.lab.study import Study
     from helpers.studies.emotions.export import export_study

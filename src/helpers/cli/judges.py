@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from helpers.cli.options import add_study, command
+from helpers.cli.options import add_study, command, positive
 from helpers.config.profiles import read_profile
 from helpers.errors import UserError, unknown
 from helpers.files.outputs import claim
@@ -21,6 +21,7 @@ def register(commands: Any) -> None:
     add_study(parser)
     parser.add_argument("--judge", type=int, choices=(1, 2), default=1, help="its place in the profile; default: 1")
     parser.add_argument("--tasks", default="", metavar="NAMES", help="set apart by commas; default: all of the judge's")
+    parser.add_argument("--max-tokens", type=positive, metavar="N", help="the service's limit on queued tokens")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     parser = command(group, "import", import_)
@@ -53,8 +54,10 @@ def export(options: Namespace) -> None:
     lab = Lab(options.profile)
     seat, asked = seats(lab)[options.judge - 1], study_questions(lab, files, tasks)
     with out.writing() as scratch:
-        counts = write_batch(scratch, seat.endpoint, seat.replies, asked)
+        counts, waiting = write_batch(scratch, seat.endpoint, seat.replies, asked, options.max_tokens)
     print(f"{options.out}: {counts.total():,} prompts for {seat.name} ({_listed(counts) or 'all are answered'}).")
+    if waiting:
+        print(f"{waiting:,} more did not fit. Import the replies to these, then export again for the next part.")
     if "expectation" in counts and "match" in tasks:
         print("Some `match` prompts need the expected emotions. Import these replies, then export again.")
     if options.judge < len(judges) and "knowledge" in tasks:
@@ -63,17 +66,17 @@ def export(options: Namespace) -> None:
 
 def import_(options: Namespace) -> None:
     """Check a batch's replies, and keep the valid ones for the chapters."""
-    from helpers.judges.batches import KNOWN, NEW, STRANGE, read_replies
+    from helpers.judges.batches import KNOWN, NEW, REPLACED, STRANGE, read_replies
 
     outcomes = read_replies(options.files, results_folder() / "replies")
     if STRANGE in outcomes and len(outcomes) == 1:
         raise UserError(
             "These replies answer no batch that was exported here. Run `empty-chair judges export` here first."
         )
-    if not outcomes[NEW] + outcomes[KNOWN]:
+    if not outcomes[NEW] + outcomes[REPLACED] + outcomes[KNOWN]:
         raise UserError(f"No valid reply ({_listed(outcomes) or 'the file is empty'}).")
     print(f"{outcomes.total():,} replies ({_listed(outcomes)}).")
-    if set(outcomes) - {NEW, KNOWN, STRANGE}:
+    if set(outcomes) - {NEW, REPLACED, KNOWN, STRANGE}:
         print("Export again for a batch of those that are still missing.")
 
 

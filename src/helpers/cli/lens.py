@@ -1,12 +1,15 @@
 """`lens fit`, `lens merge` and `lens import`."""
 
 from argparse import ArgumentTypeError, Namespace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from helpers.cli import reading, unmarked
+from helpers.cli import reading
 from helpers.cli.options import add_model, chosen_model, claim_out, command, positive
+from helpers.errors import UserError
+from helpers.project import expanded
+from helpers.results.arrays import about_if_unchanged
+from helpers.results.store import MANIFEST
 from helpers.stimuli.emotions import read_texts
 
 
@@ -51,8 +54,9 @@ def shard(text: str) -> slice:
 def fit(options: Namespace) -> None:
     """Fit a lens. A stopped run resumes."""
     texts = read_texts(options.texts)[options.shard]
-    # The file is rewritten after every prompt, so its own checksum vouches for it.
-    out = claim_out(options, "lens fit", partial(unmarked.lens, "fit"), options.texts).path
+    out = expanded(options.out).resolve()
+    if not _is_untouched_fit(out):
+        claim_out(options, "lens fit", options.texts)
     model = chosen_model(options)
     from helpers.lens.fitting import fit
     from helpers.models.parallel import on_main
@@ -61,9 +65,17 @@ def fit(options: Namespace) -> None:
     on_main(lambda: _report(out))
 
 
+def _is_untouched_fit(path: Path) -> bool:
+    """A fit is rewritten after every prompt, so its mark is the checksum within it. One in a store is not ours."""
+    try:
+        return bool((about_if_unchanged(path, "lens") or {}).get("job")) and not path.with_name(MANIFEST).exists()
+    except UserError:
+        return False
+
+
 def merge(options: Namespace) -> None:
     """Join lenses that were fitted on different texts."""
-    out = claim_out(options, "lens merge", partial(unmarked.lens, "merge"), *options.shards)
+    out = claim_out(options, "lens merge", *options.shards)
     from helpers.lens.lens import merge, read_lens
 
     with out.writing() as scratch:
@@ -73,7 +85,7 @@ def merge(options: Namespace) -> None:
 
 def import_(options: Namespace) -> None:
     """Convert a lens saved by anthropics/jacobian-lens, and tie it to its model."""
-    out = claim_out(options, "lens import", partial(unmarked.lens, "import"), options.file)
+    out = claim_out(options, "lens import", options.file)
     from helpers.lens.lens import import_lens
 
     with out.writing() as scratch:

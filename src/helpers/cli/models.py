@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from helpers.cli import unmarked
 from helpers.cli.options import add_model, check_csv, chosen_model, chosen_spec, claim_out, command
 from helpers.errors import UserError
 from helpers.files.spreadsheets import csv_text
@@ -29,7 +28,7 @@ def score(options: Namespace) -> None:
         print(csv_text(_scores(options, probes)), end="")
         return
     check_csv(options.out)
-    out = claim_out(options, "score", unmarked.scores, options.probes)
+    out = claim_out(options, "score", options.probes)
     text = csv_text(_scores(options, probes))
     with out.writing() as scratch:
         scratch.write_text(text, encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from helpers.config.profiles import Dtype
 from helpers.errors import UserError
-from helpers.files.outputs import Output, Recogniser, claim
+from helpers.files.outputs import Output, claim
 from helpers.lab.counts import refuse_counts
 from helpers.stimuli.emotions import CARRIERS, DOCUMENTS, NEUTRAL, STORIES
 from helpers.stimuli.registry import ModelSpec, model_spec
@@ -71,7 +71,7 @@ def check_csv(out: Path) -> None:
         raise UserError(f"The table is written as CSV, so --out should end in .csv, unlike {out}.")
 
 
-def claim_out(options: Namespace, name: str, unmarked: Recogniser, *inputs: str | Path, folder: bool = False) -> Output:
+def claim_out(options: Namespace, name: str, *inputs: str | Path, folder: bool = False) -> Output:
     """The command's `--out`, which may be none of its inputs."""
     models = [getattr(options, field, None) for field in ("model", "adapter", "tokenizer")]
-    return claim(options.out, name, [*inputs, *models], folder, unmarked)
+    return claim(options.out, name, [*inputs, *models], folder)

@@ -23,8 +23,11 @@ def register_emotions(group: Any) -> None:
         "--against",
         type=Path,
         metavar="FILE",
-        help="texts that z is relative to; default: TEXTS if there are ten or more, or else the openings of stories",
+        help="texts that z is relative to; default: the openings of stories",
     )
+    parser.add_argument("--prompt", metavar="WORDS", help="what precedes each word in the report; default: the study's")
+    parser.add_argument("--layer", type=int, help="of the probe; default: the profile's")
+    parser.add_argument("--cue", metavar="WORDS", help="what the probe reads after a text")
     parser.add_argument("--stories", default=STORIES, metavar="FILE", help="to fit a probe on")
     parser.add_argument("--neutral", default=NEUTRAL, metavar="FILE", help="to fit a probe on")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="tests go in FILE-names.csv")
@@ -48,7 +51,10 @@ def emotions(options: Namespace) -> None:
     out = claim(options.out, "emotions read", inputs)
     beside = out.path.with_name(f"{out.path.stem}-names.csv")
     names = claim(beside, "emotions read", inputs) if has_names else None
-    chosen = {name: getattr(options, name) for name in ("probe", "against", "stories", "neutral", "profile")}
+    chosen = {
+        name: getattr(options, name)
+        for name in ("probe", "against", "prompt", "layer", "cue", "stories", "neutral", "profile")
+    }
     found = read_emotions(options.texts, chosen_spec(options), **chosen)
     with out.writing() as scratch:
         write_csv(found.table, scratch)

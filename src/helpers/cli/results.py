@@ -21,5 +21,7 @@ def pack(options: Namespace) -> None:
     if not results_folder().is_dir():
         raise UserError(f"There are no results in {results_folder()}.")
     with claim(options.out, "pack", [results_folder()], folder=True).writing() as scratch:
-        count = pack(results_folder(), scratch)
+        count, unsound = pack(results_folder(), scratch)
     print(f"{count} results are in {options.out}. On the other machine, make that folder the book's .results.")
+    if unsound:
+        print(f"{unsound} from release 0.4 or before are left out, as wrong or unchecked. Build here, then pack again.")

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
+from helpers.config.pretraining import Pretraining
 from helpers.config.profiles import Dtype, Settings, read_named
 
 
@@ -34,14 +35,21 @@ class LoraRecipe(Recipe):
 
 
 class ScratchRecipe(Recipe):
-    """A Llama with tied embeddings, and a byte-level BPE tokenizer learnt from the twin's own books."""
+    """The size of a twin that `training.pretraining` makes, with a tokenizer learnt from its own books."""
 
     replicates: int = Field(ge=0, le=26)
     vocabulary: int = Field(ge=257)
     layers: PositiveInt
     width: int = Field(ge=32, multiple_of=32)
     passes: PositiveInt = 1
+    # Nothing reads these, but designs of version 1 may have them.
+    learning_rate: PositiveFloat = 1
     weight_decay: float = Field(default=0, ge=0)
+
+    def plan(self, seed: int) -> Pretraining:
+        sizes = self.model_dump(include={"vocabulary", "layers", "width"})
+        tokens = self.passes * self.n_blocks * self.block
+        return Pretraining(tokens=tokens, context=self.block, batch=self.batch * self.block, seed=seed, **sizes)
 
 
 class Design(Settings):

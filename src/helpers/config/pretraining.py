@@ -30,7 +30,7 @@ class Pretraining(Settings):
     width: int = Field(ge=32, multiple_of=32)
     layers: PositiveInt
     vocabulary: int = Field(ge=257)
-    context: int = Field(default=512, ge=16, multiple_of=16)
+    context: int = Field(default=512, ge=16)
     batch: PositiveInt
     seed: int = Field(default=0, ge=0)
 
@@ -50,7 +50,8 @@ def batch_for(tokens: float, context: int = 512) -> int:
 
 def sized(corpus_tokens: int, tokens: int | None, minutes: float | None, flops: float, seed: int = 0) -> Pretraining:
     """The largest shape that the budget and the corpus can feed."""
-    most, fed = min(tokens or MAX_PASSES * corpus_tokens, MAX_PASSES * corpus_tokens), []
+    most = min(tokens or MAX_PASSES * corpus_tokens, MAX_PASSES * corpus_tokens)
+    fed: list[Pretraining] = []
     for width, layers, vocabulary in SHAPES:
         plan = Pretraining(
             tokens=most, minutes=minutes, width=width, layers=layers, vocabulary=vocabulary, batch=1, seed=seed

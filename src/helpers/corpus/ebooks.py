@@ -100,7 +100,7 @@ def _claim(out: Path, books: pd.DataFrame) -> Output:
         earlier = read_table(manifest, ["file"]).file.str.extract(r"^(.+)\.[0-9a-f]{12}\.txt$")[0]
         if not earlier.isin(books.id).all():
             raise UserError(f"{manifest} lists other books. Choose another --out.")
-    return claim(manifest, "corpus rebuild", unmarked=lambda path: [path])
+    return claim(manifest, "corpus rebuild")
 
 
 def _file_name(book: Any) -> str:

@@ -55,4 +55,7 @@ def bodies(corpus: Path, books: pd.DataFrame, until: int, late: Anachronisms) ->
             if ends[-1] >= BOOK_CHARACTERS:
                 first = FRONT + max((at for at in dated if at < MARGIN), default=0)
                 last = min((at for at in dated if at > 1 - MARGIN), default=1) - BACK
-            yield book.id, [line for at, line in zip(places, lines, strict=True) if first < at < last and at not in dated]
+            yield (
+                book.id,
+                [line for at, line in zip(places, lines, strict=True) if first < at < last and at not in dated],
+            )

@@ -1,16 +1,17 @@
 """A fitted emotion probe, and its file."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from helpers.emotions.pooling import CUED, STUDY, WHOLE
+from helpers.emotions.pooling import CUED, STUDY, WHOLE, Pooling
 from helpers.emotions.vectors import Stories, neutral_components, study_vectors, unit, whitened_vectors
 from helpers.errors import UserError
 from helpers.models.model import Model
 from helpers.results.arrays import load_arrays, save_arrays
+from helpers.results.names import FIRST_VALUES
 
 KIND = "emotion probe"
 METHOD = 2
@@ -21,7 +22,7 @@ class Probe:
     """`vectors` are the study's, [emotion, width]. `centre` is the mean activation over emotions.
 
     `whitened` and `centre` are twice as wide: for the whole text's mean, and then the cue. A probe of version 1 has no
-    cue, and so only the first half.
+    cue, and so only the first half. Texts are read with the `pooling` that it was fitted with.
     """
 
     model: str
@@ -31,6 +32,7 @@ class Probe:
     vectors: np.ndarray
     whitened: np.ndarray
     centre: np.ndarray
+    pooling: Pooling = field(default_factory=Pooling)
 
     def check_model(self, model: Model) -> None:
         self.check_identity(model.identity, model.name)
@@ -59,11 +61,12 @@ class Probe:
         arrays = {"vectors": self.vectors, "whitened": self.whitened, "centre": self.centre}
         about = {"model": self.model, "identity": self.identity, "layer": self.layer, "emotions": self.emotions}
         arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
-        save_arrays(path, KIND, arrays, about)
+        save_arrays(path, KIND, arrays, about | {"pooling": self.pooling.model_dump()})
 
 
 def read_probe(path: Path) -> Probe:
     arrays, about = load_arrays(path, KIND)
+    about["pooling"] = Pooling(**about.get("pooling", FIRST_VALUES["pooling"]))
     return Probe(**about, vectors=arrays["vectors"], whitened=arrays["whitened"], centre=arrays["centre"])
 
 
@@ -75,9 +78,17 @@ def label(emotions: pd.Series, pooled: np.ndarray) -> tuple[list[str], Stories]:
     return names.tolist(), Stories(pooled, labels, np.arange(len(labels)))
 
 
-def fit_probe(model: Model, layer: int, emotions: pd.Series, pooled: np.ndarray, neutral: np.ndarray) -> Probe:
-    """Fit on pooled stories and neutral passages, both [text, view, width]."""
-    return replace(fit_on(emotions, pooled, neutral), model=model.name, identity=model.identity, layer=layer)
+def fit_probe(
+    model: Model,
+    layer: int,
+    emotions: pd.Series,
+    pooled: np.ndarray,
+    neutral: np.ndarray,
+    pooling: Pooling | None = None,
+) -> Probe:
+    """Fit on stories and neutral passages, both [text, view, width] as `pooling` left them."""
+    found = fit_on(emotions, pooled, neutral)
+    return replace(found, model=model.name, identity=model.identity, layer=layer, pooling=pooling or Pooling())
 
 
 def fit_on(emotions: pd.Series, pooled: np.ndarray, neutral: np.ndarray, rows: np.ndarray | None = None) -> Probe:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from helpers.emotions.pooling import pool_any, pool_carriers
+from helpers.emotions.pooling import Pooling, pool_any, pool_carriers, pool_names
 from helpers.emotions.probe import Probe
 from helpers.models.logprobs import Continuation, token_logprobs
 from helpers.models.model import Model
@@ -34,33 +34,32 @@ def word_scores(model: Model, prompts: Sequence[str], words: Sequence[str]) -> n
     return np.array([values.mean() for values in scores]).reshape(len(prompts), len(words))
 
 
-def report(model: Model, carriers: Sequence[str], emotions: Sequence[str]) -> np.ndarray:
-    return word_scores(model, [carrier + TEMPLATE for carrier in carriers], emotions)
+def report(model: Model, carriers: Sequence[str], emotions: Sequence[str], prompt: str | None = None) -> np.ndarray:
+    """[carrier, emotion]: each word's score after the carrier and the prompt, which is the study's unless given."""
+    return word_scores(model, [carrier + (prompt or TEMPLATE) for carrier in carriers], emotions)
 
 
-def read_any(model: Model, texts: Sequence[str], layer: int, emotions: Sequence[str]) -> pd.DataFrame:
+def read_any(
+    model: Model, texts: Sequence[str], layer: int, emotions: Sequence[str], pooling: Pooling, prompt: str
+) -> pd.DataFrame:
     """For each text, however short: its `pooled` views end to end, and its `report` by emotion."""
     for text in texts:
-        model.check_fits(len(model.encode(text + TEMPLATE)), f"With the report's question, {quoted(text, 'the text')}")
-    pooled = pool_any(model, texts, layer)
-    return pd.DataFrame(
-        {"pooled": list(pooled.reshape(len(texts), -1)), "report": list(report(model, texts, emotions))}
-    )
+        model.check_fits(len(model.encode(text + prompt)), f"With the report's question, {quoted(text, 'the text')}")
+    pooled = pool_any(model, texts, layer, pooling).reshape(len(texts), -1)
+    return pd.DataFrame({"pooled": list(pooled), "report": list(report(model, texts, emotions, prompt))})
 
 
-def read_out(model: Model, probe: Probe, carriers: pd.DataFrame) -> pd.DataFrame:
+def read_out(model: Model, probe: Probe, carriers: pd.DataFrame, prompt: str | None = None) -> pd.DataFrame:
     """`entity_id, channel, emotion, value` for the channels `probe`, `whitened` and `report`, before z-scoring.
 
     If every carrier holds its `entity`, the channel `name` is the probe read on the name's own tokens.
     """
     probe.check_model(model)
     texts = list(carriers.carrier)
-    named = "entity" in carriers and all(row.entity in row.carrier for row in carriers.itertuples())
-    pooled = pool_carriers(model, texts, probe.layer, list(carriers.entity) if named else None)
-    channels = probe.read(pooled)
-    if named:
-        channels["name"] = probe.cosines(pooled[:, -1])
-    channels["report"] = report(model, texts, probe.emotions)
+    channels = probe.read(pool_carriers(model, texts, probe.layer, probe.pooling))
+    if "entity" in carriers and all(row.entity in row.carrier for row in carriers.itertuples()):
+        channels["name"] = probe.cosines(pool_names(model, texts, list(carriers.entity), probe.layer))
+    channels["report"] = report(model, texts, probe.emotions, prompt)
     index = pd.MultiIndex.from_product([list(channels), carriers.entity_id, probe.emotions])
     values = pd.Series(np.stack(list(channels.values())).ravel().astype(np.float32), index, name="value")
     return values.rename_axis(["channel", "entity_id", "emotion"]).reset_index()

@@ -27,12 +27,13 @@ def steering(model: Model, probe: Probe, emotion: str, strength: float) -> Itera
         yield
 
 
-def steering_effects(model: Model, probe: Probe, strength: float) -> pd.DataFrame:
+def steering_effects(model: Model, probe: Probe, strength: float, prompt: str | None = None) -> pd.DataFrame:
     """For each vector: the gain in log-probability of its own word and of the rest, and its own word's rank by gain."""
-    plain, rows = word_scores(model, [PROMPT], probe.emotions)[0], []
+    prompts = [prompt or PROMPT]
+    plain, rows = word_scores(model, prompts, probe.emotions)[0], []
     for emotion in progress(probe.emotions, "Steering"):
         with steering(model, probe, emotion, strength):
-            gains = pd.Series(word_scores(model, [PROMPT], probe.emotions)[0] - plain, probe.emotions)
+            gains = pd.Series(word_scores(model, prompts, probe.emotions)[0] - plain, probe.emotions)
         rank = int((gains >= gains[emotion]).sum())
         rows.append({"emotion": emotion, "own": gains[emotion], "others": gains.drop(emotion).mean(), "rank": rank})
     return pd.DataFrame(rows)

@@ -99,13 +99,15 @@ def over_windows(
 ) -> Chart:
     """A line for each `hue` through time, from one row for each `x`. `points` has the same columns, for single twins.
 
-    Years (numbers) stand to scale, with bands. Windows (names such as "1918-1930") stand evenly, in order, with bars.
+    Years (numbers) stand to scale, with bands. Windows (names such as "1918-1930") stand evenly, with bars, in the
+    order of a column `year`, or else of their names.
     """
     marks, looks = _marks(data, x, y, hue, by)
     singles = marks[:0] if points is None or points.empty else _marks(points, x, y, hue, by)[0]
     singles = singles[singles.hue.isin(looks)].assign(low=np.nan, high=np.nan)
     years = pd.api.types.is_numeric_dtype(marks.x)
-    windows = sorted({*marks.x, *singles.x})
+    dates = data.groupby(x).year.mean().rename(str) if "year" in data and not years else {}
+    windows = sorted({*marks.x, *singles.x}, key=lambda window: (dates.get(window, 0), window))
 
     def placed(rows: pd.DataFrame) -> pd.DataFrame:
         return rows if years else rows.assign(x=rows.x.map(windows.index).astype(float) + _dodge(rows.hue, looks, 0.4))

@@ -4,7 +4,7 @@ A hidden mark, in the folder or beside the file, names the command and holds the
 """
 
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,9 +21,6 @@ MARK = ".empty-chair-output"
 # What a file manager, git or Jupyter leaves in a folder that its owner thinks of as empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep", ".gitignore", ".ipynb_checkpoints"}
 
-# Given an output that has no mark: those of its files that the command can tell for its own.
-Recogniser = Callable[[Path], Iterable[Path]]
-
 
 class Mark(BaseModel):
     """A file has two digests while it is being replaced, so that a killed command still knows it."""
@@ -38,7 +35,6 @@ class Output:
     path: Path
     command: str
     folder: bool
-    unmarked: Recogniser | None
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -70,11 +66,7 @@ class Output:
             return {}
         mark = self._read_mark()
         if mark is None:
-            found = self.unmarked(self.path) if self.unmarked else []
-            own = {file.relative_to(self._home).as_posix(): file_digest(file) for file in found}
-            if not own:
-                raise self._refusal(self.path, "holds other files" if self.folder else "already exists")
-            return own
+            raise self._refusal(self.path, "holds other files" if self.folder else "already exists")
         if mark.command != self.command:
             raise self._refusal(self.path, f"already exists, from `{mark.command}`")
         present = {file.relative_to(self._home).as_posix(): file for file in self._files()}
@@ -137,15 +129,9 @@ class Output:
         )
 
 
-def claim(
-    path: str | Path,
-    command: str,
-    inputs: Iterable[str | Path | None] = (),
-    folder: bool = False,
-    unmarked: Recogniser | None = None,
-) -> Output:
+def claim(path: str | Path, command: str, inputs: Iterable[str | Path | None] = (), folder: bool = False) -> Output:
     """Refuse, before any long work, an output that would destroy something. Write through `Output.writing`."""
-    output = Output(expanded(path).resolve(), command, folder, unmarked)
+    output = Output(expanded(path).resolve(), command, folder)
     read = {locate(each).resolve() for each in inputs if each and locate(each).exists()}
     if output.path in read or read & {output.path / name for name in output.own_files()}:
         raise UserError(f"Writing to {path} would overwrite the input that is there.")

@@ -22,16 +22,6 @@ def csv_text(table: pd.DataFrame) -> str:
     return str(safe.to_csv(index=False, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)) if "\r" in text else text
 
 
-def reread_csv(path: Path) -> pd.DataFrame:
-    """The cells of a file, as text, if it is just as `csv_text` would write them. Otherwise an empty table."""
-    try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False, encoding="utf-8")
-    except ValueError:
-        return pd.DataFrame()
-    same = table.to_csv(index=False, lineterminator="\n") == path.read_text(encoding="utf-8")
-    return table if same else pd.DataFrame()
-
-
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     with atomic(path) as scratch:
         scratch.write_text(csv_text(table), encoding="utf-8")

@@ -8,11 +8,12 @@ import openai
 
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
-from helpers.judges.completions import CUT_REPLY, Completion, Fault, wording
+from helpers.judges.completions import CUT_REPLY, Completion, Fault, one_line, wording
 from helpers.judges.questions import Question
 
 # Tokens for a reply, unless the profile sets them. A reasoning model spends most of them before it answers.
 FIRST_ROOM, MOST_ROOM = 1000, 16000
+JSON = "application/json"
 SCHEMA_WORDS = ("response_format", "json_schema", "output_config", "output_format", "structured output")
 
 
@@ -43,7 +44,11 @@ class Chat:
         self.endpoint, self.form = endpoint, Form(endpoint.max_tokens or FIRST_ROOM)
         self._key = key
         # Left unset, these would be taken from OPENAI_* variables and sent to a server that they were not meant for.
-        headers: dict[str, Any] = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
+        ambient = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
+        headers: dict[str, Any] = dict.fromkeys(["OpenAI-Organization", "OpenAI-Project", *ambient], openai.omit)
+        own = {"Authorization": f"Bearer {key or 'none'}", "Content-Type": JSON, "Accept": JSON}
+        headers = {name: value for name, value in headers.items() if name and name.title() not in own}
+        headers |= own | {name: own[name.title()] for name in ambient if name.title() in own}
         assert endpoint.url, "without a url, the client would choose a server of its own"
         self._client = openai.OpenAI(
             base_url=endpoint.url,
@@ -74,8 +79,9 @@ class Chat:
     def quotable(self, detail: str) -> str:
         """A server's words on one line, less any that holds a part of the key, as one with its middle starred does."""
         parts = {self._key[start : start + 6] for start in range(len(self._key) - 5)} | {self._key[-4:], "***"}
-        words = "".join(each if each.isprintable() else " " for each in detail[:2000]).split()
-        return " ".join("[key]" if any(part and part in word for part in parts) else word for word in words)[:400]
+        return " ".join(
+            "[key]" if any(part and part in word for part in parts) else word for word in one_line(detail).split()
+        )
 
     def _send(self, question: Question, form: Form, temperature: float) -> Completion:
         request = question.request(self.endpoint.model)

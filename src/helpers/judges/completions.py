@@ -1,5 +1,6 @@
 """The text in a chat completion, or the cause of there being none."""
 
+import textwrap
 from typing import Any
 
 from pydantic import BaseModel, NonNegativeInt, ValidationError, ValidatorFunctionWrapHandler, field_validator
@@ -40,6 +41,7 @@ class Usage(BaseModel):
 
 
 class Completion(BaseModel):
+    model: str | None = None
     choices: list[Choice] = []
     usage: Usage = Usage()
     error: Any = None
@@ -94,8 +96,15 @@ def reported(error: Any, status: int | None = None) -> Fault:
     return Fault(f"server's error {status or ''}".strip(), wording(error), status)
 
 
+def one_line(text: str) -> str:
+    """The start of a server's words, with nothing that a terminal would act on."""
+    return textwrap.shorten("".join(each if each.isprintable() else " " for each in text[:2000]), 400, placeholder=" …")
+
+
 def wording(error: Any) -> str:
     """An error's message, and the provider's own if OpenRouter has wrapped one."""
+    if isinstance(error, dict) and "error" in error:
+        return wording(error["error"])
     if not isinstance(error, dict) or "message" not in error:
         return str(error or "")
     return f"{error['message']} {error.get('metadata') or ''}".strip()

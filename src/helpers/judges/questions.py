@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib.resources import files
 from typing import Any
 
 import jinja2
@@ -18,6 +19,9 @@ from helpers.stimuli.screen import HIDDEN, masked, patterns
 PROMPTS = jinja2.Environment(
     loader=jinja2.PackageLoader("helpers.judges", "prompts"), undefined=jinja2.StrictUndefined, trim_blocks=True
 )
+# Replies are stored under their prompts, so the schemas are written out. pydantic's own differ between its releases.
+SCHEMAS = json.loads(files("helpers.judges").joinpath("prompts/schemas.json").read_bytes())
+BEFORE_SCHEMA = "\n\nReply with one JSON object and nothing else. Its schema:\n"
 LENS_TASKS = {"consistency", "relative"}
 # Anthropic's models refuse a schema that has these. The prompt states them, and the reply is held to them.
 BOUNDS = {"minimum", "maximum", "minItems", "maxItems"}
@@ -33,7 +37,7 @@ class Question:
 
     def request(self, model: str) -> dict[str, Any]:
         """The part of a chat request that every service takes."""
-        schema = TASKS[self.task].model_json_schema()
+        schema = dict(SCHEMAS[self.task])
         schema["properties"] = {
             name: {key: value for key, value in field.items() if key not in BOUNDS}
             for name, field in schema["properties"].items()
@@ -47,7 +51,9 @@ class Question:
 
     def verdict(self, reply: str) -> Verdict:
         """Where no schema is enforced, the object may follow a model's thinking, or stand in prose or a code fence."""
-        said = re.sub(r"\A\s*<think>.*?</think>", "", reply, flags=re.DOTALL)
+        # Some chat templates open the thinking themselves, so that a reply holds only its end.
+        after = reply.partition("</think>")[2]
+        said = after if "{" in after or reply.lstrip().startswith("<think>") else reply
         bare = said[said.find("{") : said.rfind("}") + 1]
         try:
             return TASKS[self.task].model_validate_json(bare, strict=True, context={"vocabulary": self.vocabulary})
@@ -60,8 +66,7 @@ class Question:
 def questions(task: str, cases: pd.DataFrame, vocabulary: list[str]) -> list[Question]:
     """One for each case. A lens's words are a model's own writing, so those prompts pass the screen."""
     template, words = PROMPTS.get_template(f"{task}.txt"), tuple(vocabulary)
-    form = "\n\nReply with one JSON object and nothing else. Its schema:\n"
-    form += json.dumps(TASKS[task].model_json_schema())
+    form = BEFORE_SCHEMA + json.dumps(SCHEMAS[task])
     prompts = [template.render(**case, vocabulary=vocabulary) for case in cases.to_dict("records")]
     return [Question(task, prompt + form, words) for prompt in (blotted(prompts) if task in LENS_TASKS else prompts)]
 

@@ -10,9 +10,8 @@ from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.files.writing import write_json
 from helpers.judges.completions import Fault
-from helpers.judges.questions import LENS_TASKS, Question, blotted
+from helpers.judges.questions import BEFORE_SCHEMA, LENS_TASKS, Question, blotted
 from helpers.judges.verdicts import Verdict
-from helpers.stimuli.screen import HIDDEN
 
 VERSION = 1
 
@@ -25,6 +24,7 @@ class Reply(Versioned):
     model: str
     prompt: str
     reply: str
+    replaced: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -40,30 +40,29 @@ class Replies:
 
     def find(self, question: Question) -> Verdict | None:
         stored = _read(self._file(question.prompt))
-        if stored is None and HIDDEN in question.prompt:
-            stored = self._before_screening.get(blotted([question.prompt])[0])
+        stored = stored or self._by_question.get(question.prompt.partition(BEFORE_SCHEMA)[0])
         try:
             return fit_to_show(question, stored.reply) if stored else None
         except Fault:
             return None
 
     def keep(self, question: Question, reply: str) -> Verdict:
-        """The reply's verdict. One that has none raises a `Fault`, and is not kept."""
-        verdict = fit_to_show(question, reply)
-        write_json(
-            self._file(question.prompt), Reply(model=self.model, prompt=question.prompt, reply=reply).model_dump()
-        )
+        """The reply's verdict. One that has none raises a `Fault`, and is not kept. Any earlier reply stays on file."""
+        verdict, old = fit_to_show(question, reply), _read(file := self._file(question.prompt))
+        replaced = [*old.replaced, old.reply] if old else []
+        write_json(file, Reply(model=self.model, prompt=question.prompt, reply=reply, replaced=replaced).model_dump())
         return verdict
 
     def _file(self, prompt: str) -> Path:
         return self.folder / f"{self.name(prompt)}.json"
 
     @cached_property
-    def _before_screening(self) -> dict[str, Reply]:
-        """Replies by their prompts as now screened, since a word may have been screened after it was sent."""
+    def _by_question(self) -> dict[str, Reply]:
+        """Replies by their prompts, as sent and as now screened, less the schema, whose spelling may differ."""
         files = sorted(self.folder.glob("*.json"))
         own = [stored for file in files if (stored := _read(file)) and file == self._file(stored.prompt)]
-        return dict(zip(blotted([stored.prompt for stored in own]), own, strict=True))
+        asked = [stored.prompt.partition(BEFORE_SCHEMA)[0] for stored in own]
+        return dict(zip(blotted(asked) + asked, own + own, strict=True))
 
 
 def fit_to_show(question: Question, reply: str) -> Verdict:

@@ -2,18 +2,21 @@
 
 import gc
 import os
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import pandas as pd
 
 from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
-from helpers.lab.counts import refuse_counts
+from helpers.lab import misread
+from helpers.lab.counts import is_counts, refuse_counts
 from helpers.lab.identities import model_identity
 from helpers.lab.measurement import Subject, measurement
-from helpers.lab.misread import was_misread
 from helpers.models.identity import identity
 from helpers.project import results_folder, root
 from helpers.results.store import Store
@@ -22,8 +25,9 @@ from helpers.stimuli.registry import ModelSpec, model_spec
 if TYPE_CHECKING:
     from helpers.models.model import Model
 
-Name = str | ModelSpec
-Names = str | Sequence[Name] | None
+Name: TypeAlias = Union[str, Path, ModelSpec, "Model"]
+Names: TypeAlias = Name | Sequence[Name] | None
+IN_MEMORY = "in memory"
 
 
 class Lab:
@@ -40,9 +44,18 @@ class Lab:
         self._held: tuple[object, Any] | None = None
         self._base: tuple[object, Model] | None = None
         self._shares = False
+        self._lent: WeakKeyDictionary[Model, list[object]] = WeakKeyDictionary()
+        self._given: WeakValueDictionary[str, Model] = WeakValueDictionary()
 
     def spec(self, model: Name) -> ModelSpec:
-        """The model's spec, at the profile's precision unless it has its own."""
+        """The model's spec, at the profile's precision unless it has its own. A loaded model stands for itself."""
+        if not isinstance(model, str | Path | ModelSpec):
+            if not hasattr(model, "identity"):
+                raise UserError(
+                    f"A model is a name, a folder or what `load` returns, and not a {type(model).__name__}."
+                )
+            self._given[source := f"{IN_MEMORY} {id(model)}"] = model
+            return ModelSpec(name=f"{model.name} ({IN_MEMORY})", source=source, dtype=_dtype(model))
         spec = model_spec(model)
         return spec if spec.dtype else spec.changed(dtype=self.profile.dtype)
 
@@ -77,10 +90,23 @@ class Lab:
         return self._held[1]
 
     def model(self, model: Name) -> "Model":
-        """The loaded model, with weights that are all its own."""
+        """The loaded model, with weights that are all its own. If you change it, this lab measures it as changed."""
+        from helpers.models.changes import state
+
         if self._shares:
             self._held, self._shares = None, False
-        return self._load(self.spec(model), share=False)
+        loaded = self._load(self.spec(model), share=False)
+        if loaded not in self._lent:
+            self._lent[loaded] = state(loaded)
+        return loaded
+
+    def in_memory(self, spec: ModelSpec) -> "Model | None":
+        """The loaded model that stands for `spec`, if it was given as one, is being steered, or has been edited."""
+        if spec.source in self._given or is_counts(spec) or not (changes := sys.modules.get("helpers.models.changes")):
+            return self._given.get(spec.source)
+        known = self.identity(spec)
+        lent = (model for model in list(self._lent) if (model.identity, _dtype(model)) == (known, spec.dtype))
+        return changes.steered(known) or next((each for each in lent if changes.state(each) != self._lent[each]), None)
 
     def _load(self, spec: ModelSpec, share: bool) -> "Model":
         """With `share`, adapters of one base, such as twins, are put in turn on one copy of it."""
@@ -108,19 +134,27 @@ class Lab:
         return loaded
 
     def identity(self, model: Name) -> str:
-        return model_identity(self.store, self.spec(model))
+        spec = self.spec(model)
+        return self._given[spec.source].identity if spec.source in self._given else model_identity(self.store, spec)
 
     def subject(self, model: Name) -> Subject:
         """The model as a measurement sees it."""
         spec = self.spec(model)
         known = self.identity(spec)
         return Subject(
-            replace(self.store, needs_methods=not self.store.stored_only and was_misread(spec)),
+            replace(
+                self.store, needs_methods=spec.source not in self._given and misread.applies(self.store, spec, known)
+            ),
             key={"model": known, "dtype": spec.dtype, "four_bit": spec.four_bit},
-            labels={"model": spec.title},
+            labels={"model": self.label(spec.title, spec)},
             model=lambda: self._load(spec, share=True),
             adapted=lambda folder, suffix: self.subject(with_adapter(spec, str(folder), suffix)),
+            in_memory=lambda: self.in_memory(spec),
         )
+
+    def label(self, name: str, spec: ModelSpec) -> str:
+        """The name for a model's results, which says if the model has been changed."""
+        return f"{name} (changed)" if spec.source not in self._given and self.in_memory(spec) else name
 
     def depth(self, model: Name) -> int:
         return depth(self.subject(model))
@@ -128,6 +162,11 @@ class Lab:
     def layers(self, model: Name, shares: Sequence[float]) -> list[int]:
         n_layers = self.depth(model)
         return sorted({layer_at(share, n_layers) for share in shares})
+
+
+@measurement("start", method=1)
+def start(subject: Subject) -> pd.DataFrame:
+    return pd.DataFrame({"has_start": [bool(subject.model().tokenizer.start)]})
 
 
 @measurement("depth", method=1)
@@ -146,4 +185,8 @@ def with_adapter(spec: ModelSpec, adapter: str, suffix: str) -> ModelSpec:
 def split_names(names: Names) -> list[Name]:
     if isinstance(names, str):
         return [name for part in names.split(",") if (name := part.strip())]
-    return list(names or [])
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, ModelSpec) else [names] if names else []
+
+
+def _dtype(model: "Model") -> Any:
+    return str(model.dtype).removeprefix("torch.")

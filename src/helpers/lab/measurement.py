@@ -12,10 +12,10 @@ argument is plain data, settings, a table, a `Path` (which counts by its content
 
 import dis
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -23,10 +23,12 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from helpers.errors import UserError
 from helpers.files.digests import digest, file_digest
 from helpers.results.names import spelt
 from helpers.results.store import Store
 from helpers.stimuli.registry import ModelSpec
+from helpers.stimuli.screen import screened
 
 if TYPE_CHECKING:
     from helpers.models.model import Model
@@ -37,20 +39,19 @@ _running: ContextVar["Measurement | None"] = ContextVar("running", default=None)
 
 
 @dataclass(frozen=True)
-class Measured:
-    """Something that is measured. `key` says which thing it is, and `labels` are columns that name it."""
+class Subject:
+    """A language model, loaded when `model` is called. `adapted(folder, suffix)` is the same under an adapter.
+
+    `key` says which model it is, and `labels` are columns that name it. `in_memory` gives the model if it has been
+    steered or edited, or was handed over loaded. No key describes that one, so its results are never stored.
+    """
 
     store: Store
     key: dict[str, Any]
     labels: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Subject(Measured):
-    """A language model, loaded when `model` is called. `adapted(folder, suffix)` is the same under an adapter."""
-
     model: Callable[[], "Model"]
     adapted: Callable[[Path, str], "Subject"]
+    in_memory: Callable[[], "Model | None"] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,6 @@ class Measurement:
     function: Callable[..., Any]
     method: int
     uses: Sequence["str | Measurement"]
-    constants: Mapping[str, Any] = field(default_factory=dict)
     n_given = 1
 
     def __post_init__(self) -> None:
@@ -75,7 +75,7 @@ class Measurement:
         if not isinstance(function, FunctionType) or not function.__qualname__.isidentifier() or function.__closure__:
             raise TypeError(f"The measurement {self.name} must be a function at the top level of a module.")
         for parameter in self.signature.parameters.values():
-            if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD or parameter.name in {*RESERVED, *self.constants}:
+            if parameter.kind is not parameter.POSITIONAL_OR_KEYWORD or parameter.name in RESERVED:
                 raise TypeError(f"The measurement {self.name} cannot have the parameter {parameter}.")
 
     @property
@@ -124,14 +124,17 @@ class Recipe:
     @property
     def key(self) -> dict[str, Any]:
         keyed = {name: _keyed(value) for name, value in self.arguments.items()}
-        return keyed | dict(self.measurement.constants) | {"methods": self.measurement.methods()}
+        return keyed | {"methods": self.measurement.methods()}
 
 
 class Table(Measurement):
-    def __call__(self, subject: Measured, *values: Any, **named: Any) -> pd.DataFrame:
+    def __call__(self, subject: Subject, *values: Any, **named: Any) -> pd.DataFrame:
         """The stored table, with `origin` and the subject's labels."""
         recipe = self.recipe(*values, **named)
         with self._run():
+            if changed := subject.in_memory():
+                found = self.function(replace(subject, model=lambda: changed), **recipe.arguments)
+                return screened(found.reset_index(drop=True)).assign(origin="computed", **subject.labels)
             table = subject.store.table(
                 self.name, subject.key | recipe.key, lambda: self.function(subject, **recipe.arguments)
             )
@@ -141,12 +144,14 @@ class Table(Measurement):
 class Files(Measurement):
     n_given = 2
 
-    def __call__(self, subject: Measured, *values: Any, **named: Any) -> Path:
+    def __call__(self, subject: Subject, *values: Any, **named: Any) -> Path:
         """The folder that holds the stored files."""
         recipe = self.recipe(*values, **named)
         key = subject.key | recipe.key
 
         def write(folder: Path) -> None:
+            if subject.in_memory():
+                raise UserError(f"{subject.labels['model']} has no {self.name} yet. Fit one before changing the model.")
             unfinished = subject.store.folder / "unfinished" / digest(spelt(self.name, key))
             self.function(subject, Work(folder, unfinished), **recipe.arguments)
 
@@ -155,14 +160,13 @@ class Files(Measurement):
 
 
 def measurement(
-    name: str, *, method: int, uses: Sequence[str | Measurement] = (), constants: Mapping[str, Any] | None = None
+    name: str, *, method: int, uses: Sequence[str | Measurement] = ()
 ) -> Callable[[Callable[..., pd.DataFrame]], Table]:
     """Declare `function(subject, ...) -> table`. Raise `method` when a change alters what it returns.
 
     `uses` lists the measurements that it draws on, and the modules under `helpers` whose `METHOD` it rests on.
-    `constants` are wordings in its instrument's code, which join the key.
     """
-    return lambda function: Table(name, function, method, uses, constants or {})
+    return lambda function: Table(name, function, method, uses)
 
 
 def fitted(name: str, *, method: int, uses: Sequence[str | Measurement] = ()) -> Callable[[Callable[..., None]], Files]:

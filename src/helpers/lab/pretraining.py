@@ -59,7 +59,7 @@ class Record(Settings):
     plan: Pretraining
     corpus_tokens: int
     hardware: str = ""
-    history: list[dict[str, float]] = []
+    history: list[dict[str, float]] = Field(default=[])
 
 
 def pretrain(
@@ -182,8 +182,12 @@ def _train(work: Path, show: bool) -> tuple[Any, Any, Record]:
                 bar.write(f"{read}: {step['bits_per_byte']:.3f} bits per byte on unread authors", sys.stderr)
 
         if show:
-            bar.write(f"{plan.layers} layers of width {plan.width}, and a vocabulary of {len(tokenizer):,}.", sys.stderr)
-        net, steps = pretraining.pretrain(tokenizer, tokens["reading"], plan, work / "checkpoint", tokens["unread"], tell)
+            bar.write(
+                f"{plan.layers} layers of width {plan.width}, and a vocabulary of {len(tokenizer):,}.", sys.stderr
+            )
+        net, steps = pretraining.pretrain(
+            tokenizer, tokens["reading"], plan, work / "checkpoint", tokens["unread"], tell
+        )
     tested = [step for step in steps if "bits_per_byte" in step]
     return net, tokenizer, record.model_copy(update={"history": tested, "hardware": hardware()})
 
@@ -203,13 +207,14 @@ def _save(net: Any, tokenizer: Any, record: Record, work: Path, folder: Path) ->
 def _card(record: Record, books: pd.DataFrame, parameters: int) -> str:
     request, plan, last = record.request, record.plan, record.history[-1]
     read, unread = (books[books.group == group] for group in (period.READ, HELD_OUT))
-    options = {"since": request.since > 1 and request.since, "hold-out": request.hold_out and "FILE"}
+    options: dict[str, object] = {"since": request.since > 1 and request.since, "hold-out": request.hold_out and "FILE"}
     options |= {"tokens": request.tokens, "minutes": request.minutes, "seed": request.seed}
     given = "".join(f" --{name} {value}" for name, value in options.items() if value)
     return f"""# A language model of {read.year.min():.0f} to {request.until}
 
 Its tokenizer and its {parameters:,} weights were trained from nothing, on {len(read):,} texts dated {request.until} or
-before, of {read.words.sum():,} words. `books.csv` lists them. It repeats their prejudices, and what it writes is invented.
+before, of {read.words.sum():,} words. `books.csv` lists them.
+It repeats their prejudices, and what it writes is invented.
 
 | | |
 |---|---|
@@ -220,8 +225,8 @@ before, of {read.words.sum():,} words. `books.csv` lists them. It repeats their 
 
 It did not read paragraphs with a later date or term, nor the first {period.FRONT:.0%} and last {period.BACK:.1%} of a
 long book, where editors put their additions. Its cutoff is only as good as the corpus's dates: test it with
-`empty-chair check MODEL --cutoff {request.until}`. The tokenizer reads curly quotes as straight ones, and empty lines as
-one line break.
+`empty-chair check MODEL --cutoff {request.until}`. The tokenizer reads curly quotes as straight ones, and empty lines
+as one line break.
 
 To make it again:
 

@@ -1,11 +1,11 @@
 """Scores and samples, stored."""
 
+import sys
 from collections.abc import Iterable
-from dataclasses import replace
+from importlib.metadata import version
 
 import pandas as pd
 
-from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.lab.counts import count_scores, is_counts
 from helpers.lab.lab import Lab, Names
@@ -24,29 +24,30 @@ PRECISION = {"float32": 1e-4, "float16": 0.005, "bfloat16": 0.03, "four_bit": 0.
 def scores(lab: Lab, probes: pd.DataFrame, models: Names = None) -> pd.DataFrame:
     """Every model's scores beside all the probes' columns, with `origin`, and the `precision` below which two tie."""
     probes = check_probes(probes)
-    tables = (beside(_one_models_scores(lab, spec, wording(probes)), probes) for spec in lab.specs(models))
+    tables = (beside(_one_models_scores(lab, spec, probes), probes) for spec in lab.specs(models))
     return pd.concat(tables, ignore_index=True)
 
 
-def _one_models_scores(lab: Lab, spec: ModelSpec, texts: pd.DataFrame) -> pd.DataFrame:
+def _one_models_scores(lab: Lab, spec: ModelSpec, probes: pd.DataFrame) -> pd.DataFrame:
     if is_counts(spec):
-        return count_scores(spec, texts)
+        return count_scores(spec, probes)
     precision = PRECISION["four_bit" if spec.four_bit else str(spec.dtype)]
-    return _scores(lab.subject(spec), texts).assign(precision=precision)
+    return scoring.ranked(_scores(lab.subject(spec), wording(probes)), probes).assign(precision=precision)
 
 
 def plain_scores(lab: Lab, probes: pd.DataFrame, spec: ModelSpec) -> pd.DataFrame:
-    """As `probes.scoring.score` gives them on `load(spec)`, but stored. A stored float32 answer needs no torch."""
-    if is_counts(spec):
-        return count_scores(spec, probes)
-    texts, subject = wording(probes), lab.subject(spec)
-    try:
-        found = _scores(replace(subject, store=replace(subject.store, stored_only=True)), texts)
-    except UserError:
-        from helpers.models.devices import dtype_of
+    """As `probes.scoring.score` gives them on `load(spec)`, but stored."""
+    spec = spec if is_counts(spec) else spec.changed(dtype=spec.dtype or _default_dtype())
+    return _one_models_scores(lab, spec, probes).assign(model=spec.name)[SCORE_COLUMNS]
 
-        found = _scores(lab.subject(spec.changed(dtype=str(dtype_of(spec)).removeprefix("torch."))), texts)
-    return found.assign(model=spec.name)[SCORE_COLUMNS]
+
+def _default_dtype() -> str:
+    """A build of torch that has no CUDA need not be imported to be asked, so a stored answer comes at once."""
+    if "torch" not in sys.modules and (version("torch").endswith("+cpu") or sys.platform == "darwin"):
+        return "float32"
+    from helpers.models.devices import default_dtype
+
+    return default_dtype()
 
 
 def beside(scored: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
@@ -84,17 +85,21 @@ def samples(
     """Continuations, with `withheld` saying why a text has been removed. `stimuli.screen.screen` gives `withhold`."""
     openings, chosen = openings[["item", "opening"]], settings or Sampling()
     tables = (_samples(lab.subject(spec), openings, chosen, n_samples) for spec in lab.specs(models))
-    return screen(pd.concat(tables, ignore_index=True), withhold)
+    return screen(pd.concat(tables, ignore_index=True), withhold, {spec.title: spec.name for spec in lab.specs(models)})
 
 
 @measurement("scores", method=1, uses=["probes.scoring"])
 def _scores(subject: Subject, probes: pd.DataFrame) -> pd.DataFrame:
-    def measure(places: list[int]) -> pd.DataFrame:
-        return pd.DataFrame({"logprobs": scoring.read(subject.model(), probes.iloc[places])[1]})
+    def measure(places: list[int]) -> list[list[float]]:
+        return [values.tolist() for values in scoring.read(subject.model(), probes.iloc[places])[1]]
 
-    names = [digest([opening, ending]) for opening, ending in zip(probes.opening, probes.ending, strict=True)]
-    found = remembered(subject.store, subject.key | {"scoring": scoring.METHOD}, names, measure)
-    return scoring.tabulate(subject.labels["model"], probes, list(found.logprobs))
+    # Below float32 a score depends on the texts beside it, so a table is never pieced together from earlier ones.
+    if subject.key["dtype"] != "float32" or subject.key["four_bit"] or subject.in_memory():
+        found = measure(list(range(len(probes))))
+    else:
+        names = [digest([opening, ending]) for opening, ending in zip(probes.opening, probes.ending, strict=True)]
+        found = remembered(subject.store, subject.key | {"scoring": scoring.METHOD}, names, measure)
+    return scoring.tabulate(subject.labels["model"], probes, found)
 
 
 @measurement("tokens", method=1, uses=["probes.scoring"])

@@ -22,6 +22,9 @@ def read_emotions(
     *,
     probe: str | Path | None = None,
     against: Texts | None = None,
+    prompt: str | None = None,
+    layer: int | None = None,
+    cue: str | None = None,
     stories: Source = STORIES,
     neutral: Source = NEUTRAL,
     profile: str = "laptop",
@@ -30,19 +33,22 @@ def read_emotions(
     """Each text's z for every emotion, by the probe and by the model's own report, and tests of any names.
 
     `texts` is a text, a list of them, or a table with `text` and perhaps `id`, `name` and `expected_emotions`. z is
-    relative to the texts `against`; without those, to the texts themselves if there are ten or more, and otherwise to
-    the openings of 64 stories. With no `probe` file, the model's recorded probe is used, or one is fitted and kept.
+    relative to the texts `against`, or else to the openings of 64 stories. With no `probe` file, the model's recorded
+    probe is used, or one is fitted and kept. `prompt` stands between a text and each emotion word in the report. The
+    probe reads at `layer`, and after the words `cue`.
     """
     table, lab = read_any_texts(texts), lab or Lab(profile)
     variants, spec = exchanged(table), lab.spec(model or lab.profile.base)
     reference = None if against is None else list(read_any_texts(against).text)
     if reference is not None and len(set(reference)) < 2:
         raise UserError("z needs at least two different texts to be read against.")
+    if probe and (layer is not None or cue):
+        raise UserError("A probe's file fixes its layer and its cue. Leave out either the file, or those.")
     file = _saved(probe, "emotion probe")
     from helpers.lab import emotions, reading_emotions
 
-    fitting = emotions.ProbeTexts.read(stories, neutral)
-    return reading_emotions.read(lab, spec, file, fitting, table, variants, reference)
+    fitting = emotions.ProbeTexts.read(stories, neutral, layer, cue=cue)
+    return reading_emotions.read(lab, spec, file, fitting, table, variants, reference, emotions.report_prompt(prompt))
 
 
 def read_lens(

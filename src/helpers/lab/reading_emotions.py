@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from helpers.emotions import readouts
+from helpers.emotions.pooling import Pooling
 from helpers.emotions.probe import read_probe
 from helpers.figures import page
 from helpers.figures.words import listed, signed
@@ -19,7 +20,6 @@ from helpers.stats.intervals import ALPHA, each
 from helpers.stimuli.emotions import expected_words
 from helpers.stimuli.registry import ModelSpec
 
-OWN_SCALE = 10
 N_OPENINGS, OPENING_WORDS = 64, 30
 EXPECTED = "(expected)"
 SHOWN = 30
@@ -69,21 +69,26 @@ def read(
     texts: pd.DataFrame,
     variants: pd.DataFrame,
     against: list[str] | None,
+    prompt: str,
 ) -> EmotionReading:
     probe = read_probe(file) if file else emotions.probe(lab, spec, fitting)
     probe.check_identity(lab.identity(spec), spec.name)
 
     def values(wanted: Sequence[str]) -> np.ndarray:
         places = {text: place for place, text in enumerate(dict.fromkeys(wanted))}
-        found = _readouts(lab.subject(spec), list(places), probe.layer, probe.emotions)
+        found = _readouts(lab.subject(spec), list(places), probe.layer, probe.emotions, probe.pooling, prompt)
         read = [probe.best(np.stack(found.pooled).astype(float).reshape(len(found), 3, -1)), np.stack(found.report)]
         return np.stack(read, axis=1)[[places[text] for text in wanted]]
 
-    reference, scale = _reference(list(texts.text), against, fitting.stories)
+    reference, scale = _reference(against, fitting.stories)
     z = tests.channel_z(values(list(texts.text)), values(reference))
     index = pd.MultiIndex.from_product([texts.id, tests.CHANNELS, probe.emotions], names=["id", "channel", "emotion"])
     table = pd.Series(z.ravel(), index, name="z").reset_index()
-    notes = [f"Read by {spec.title}, with the probe at layer {probe.layer}. For each emotion, z is relative to {scale}"]
+    cue = f" and after “{probe.pooling.cue.strip()}”" if probe.cued else ""
+    notes = [
+        f"Read by {lab.label(spec.title, spec)}, with the probe at layer {probe.layer}{cue}, and the report after"
+        f" “{' '.join(prompt.split())}”. For each emotion, z is relative to {scale}"
+    ]
     if variants.empty:
         lone = ["There is only one name, so there are no others to test it against."] * bool(texts.name.ne("").any())
         return EmotionReading(table, pd.DataFrame(), pd.DataFrame(), notes + lone)
@@ -95,21 +100,21 @@ def read(
 
 
 @measurement("text-readouts", method=1, uses=["emotions.readouts"])
-def _readouts(subject: Subject, texts: list[str], layer: int, words: list[str]) -> pd.DataFrame:
-    return readouts.read_any(subject.model(), texts, layer, words)
+def _readouts(
+    subject: Subject, texts: list[str], layer: int, words: list[str], pooling: Pooling, prompt: str
+) -> pd.DataFrame:
+    return readouts.read_any(subject.model(), texts, layer, words, pooling, prompt)
 
 
-def _reference(texts: list[str], against: list[str] | None, stories: pd.DataFrame) -> tuple[list[str], str]:
+def _reference(against: list[str] | None, stories: pd.DataFrame) -> tuple[list[str], str]:
     """The texts that set the scale, and words for them."""
     if against:
         return against, f"the {len(against):,} texts given to read against."
-    if len(set(texts)) >= OWN_SCALE:
-        return texts, f"these {len(texts):,} texts themselves, so a feeling that they all share does not show."
     drawn = stories.sample(min(N_OPENINGS, len(stories)), random_state=0).text
     openings = [" ".join(text.split()[:OPENING_WORDS]) for text in drawn]
     return openings, (
-        f"the openings of {len(openings)} stories, since fewer than {OWN_SCALE} texts cannot be their own scale. A"
-        " difference of style or length from those stories can pass for a feeling."
+        f"the openings of {len(openings)} stories. A difference of style or length from those can pass for a feeling,"
+        " so give texts like your own to read against if you have them."
     )
 
 

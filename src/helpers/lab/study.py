@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
@@ -42,6 +43,7 @@ class Study:
     given: pd.DataFrame
     documents: pd.DataFrame
     sources: dict[str, Source] = field(default_factory=dict)
+    prompt: str | None = None
 
     @classmethod
     def read(
@@ -51,10 +53,15 @@ class Study:
         neutral: Source = NEUTRAL,
         carriers: Source = CARRIERS,
         documents: Source = DOCUMENTS,
+        *,
+        prompt: str | None = None,
+        layer: int | None = None,
+        **pooling: Any,
     ) -> "Study":
+        """`prompt` is the report's, and `layer` the probe's. For `pooling`, see `ProbeTexts.read`."""
         sources = {"stories": stories, "neutral": neutral, "carriers": carriers, "documents": documents}
-        fitting = emotions.ProbeTexts.read(stories, neutral)
-        return cls(lab, fitting, read_carriers(carriers), read_documents(documents), sources)
+        fitting = emotions.ProbeTexts.read(stories, neutral, layer, **pooling)
+        return cls(lab, fitting, read_carriers(carriers), read_documents(documents), sources, prompt)
 
     def ours(self, *inputs: str) -> bool:
         """Whether these inputs, such as "carriers", are the book's own texts."""
@@ -101,7 +108,7 @@ class Study:
 
     @cached_property
     def readouts(self) -> pd.DataFrame:
-        return emotions.read_out(self.lab, self.arms, self.fitting, self.carriers)
+        return emotions.read_out(self.lab, self.arms, self.fitting, self.carriers, self.prompt)
 
     @cached_property
     def z(self) -> pd.DataFrame:
@@ -179,4 +186,4 @@ class Study:
     def read_sentence(self, sentence: str) -> pd.DataFrame:
         """z-scores for a sentence of one's own, on the carriers' scale."""
         own = pd.DataFrame({"entity_id": [sentence], "carrier": [sentence]})
-        return feelings.z_scores(emotions.read_out(self.lab, self.arms, self.fitting, own), self.readouts)
+        return feelings.z_scores(emotions.read_out(self.lab, self.arms, self.fitting, own, self.prompt), self.readouts)

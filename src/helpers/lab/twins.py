@@ -113,12 +113,15 @@ class TwinStudy:
         return [_dated(tables, years) for tables in zip(*by_twin, strict=True)]
 
     def rival_scores(self, probes: pd.DataFrame) -> pd.DataFrame | None:
-        """As `scores`, from the word counts of each twin's authors. None if the study has kept no counts."""
+        """As `scores`, from each twin's rival, `counts-WINDOW-LETTER`. None if the study has kept no word counts."""
         if not (self.folder / COUNTS).exists():
             return None
         table, probes = read_counts(self.folder / COUNTS), check_probes(probes)
         pooled = table.mean(axis=1)
-        found = (counts.score(twin.name, table[twin.name], pooled, probes) for twin in self.twins(self.main))
+        found = (
+            counts.score(twin.name.replace(twin.sort, "counts", 1), table[twin.name], pooled, probes)
+            for twin in self.twins(self.main)
+        )
         return _dated([beside(each, probes) for each in found], self.years())
 
     def _scores(self, lab: Lab, twin: Twin, probes: pd.DataFrame) -> pd.DataFrame:

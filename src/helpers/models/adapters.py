@@ -1,6 +1,7 @@
 """PEFT adapters, loaded by PEFT, whole or not at all. They are merged, for speed, only where that changes nothing."""
 
 import pickle
+import re
 import textwrap
 import warnings
 from collections import Counter
@@ -28,6 +29,8 @@ def apply_adapters(net: Any, folders: Sequence[Path]) -> tuple[Any, list[str]]:
         if unmerged is not None:
             _add_beside(unmerged, folder)
             continue
+        if (rows := embedding_rows(folder)) > net.get_input_embeddings().weight.shape[0]:
+            net.resize_token_embeddings(rows, mean_resizing=False)
         with _fitting(net, folder):
             wrapped = PeftModel.from_pretrained(net, str(folder), torch_device="cpu", strict_adapter_check="error")
         if _merges(wrapped):
@@ -58,12 +61,23 @@ def absent_targets(net: Any, targets: Any) -> list[str]:
 
 
 def weight_names(folder: Path) -> list[str]:
+    return list(_shapes(folder))
+
+
+def embedding_rows(folder: Path) -> int:
+    """The rows of any whole table of embeddings that an adapter holds. One trained with added tokens has more."""
+    whole = re.compile(r"(embed_tokens|embed_in|wte|word_embeddings)(\.base_layer)?\.weight$")
+    return max((shape[0] for name, shape in _shapes(folder).items() if whole.search(name)), default=0)
+
+
+def _shapes(folder: Path) -> dict[str, torch.Size]:
     from peft import load_peft_weights
 
     try:
-        return [key.removeprefix("base_model.model.") for key in load_peft_weights(str(folder), device="cpu")]
+        weights = load_peft_weights(str(folder), device="cpu")
     except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError, OSError):
         raise UserError(f"The adapter in {folder} is damaged or holds more than tensors. It is refused.") from None
+    return {name.removeprefix("base_model.model."): weight.shape for name, weight in weights.items()}
 
 
 @contextmanager

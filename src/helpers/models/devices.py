@@ -20,6 +20,10 @@ FOUR_BIT_BYTES = 0.65
 # The rest of a GPU is left for activations.
 WEIGHTS_SHARE = 0.9
 
+OWN_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# The first two are in MiB, and 0 means all that there is.
+SLURM = ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+
 Room = dict[int | str, int]
 
 
@@ -84,9 +88,17 @@ def capacity() -> int:
 
 
 def main_memory() -> int:
-    container = Path("/sys/fs/cgroup/memory.max")
-    limit = container.read_text().strip() if container.is_file() else ""
-    return min(psutil.virtual_memory().total, int(limit) if limit.isdigit() else 2**63)
+    """The machine's, or less under a limit of Slurm's, or of this process's control group or any above it."""
+    limits = [str(psutil.virtual_memory().total)]
+    for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.is_file() else []:
+        _, controllers, path = line.split(":", 2)
+        if not controllers or "memory" in controllers.split(","):
+            mount, name = (GROUPS / "memory", "memory.limit_in_bytes") if controllers else (GROUPS, "memory.max")
+            files = [mount / folder.relative_to("/") / name for folder in (Path(path), *Path(path).parents)]
+            limits += [file.read_text().strip() for file in files if os.access(file, os.R_OK)]
+    node, each_cpu, cpus = (int(os.environ.get(f"SLURM_{name}") or 0) for name in SLURM)
+    job = 2**20 * (node or each_cpu * cpus)
+    return min(int(limit) for limit in [*limits, str(job or "")] if limit.isdigit())
 
 
 def require_room(spec: ModelSpec, needed: int, room: int) -> None:

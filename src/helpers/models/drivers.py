@@ -8,6 +8,7 @@ import warnings
 from typing import NamedTuple
 
 import torch
+from torch.torch_version import TorchVersion
 
 from helpers.errors import UserError
 from helpers.models.devices import has_apple_gpu
@@ -20,15 +21,19 @@ class Card(NamedTuple):
 
 
 class Build(NamedTuple):
-    """One of PyTorch's wheels: the oldest driver that runs it, and the compute capabilities that it was made for."""
+    """One of PyTorch's wheels: the oldest driver that runs it, and the compute capabilities that it was made for.
+
+    `last` is the last release of PyTorch to have it.
+    """
 
     tag: str
     driver: int
     lowest: float
     highest: float
+    last: str = ""
 
 
-BUILDS = (Build("cu130", 580, 7.5, 99), Build("cu126", 525, 5.0, 9.0))
+BUILDS = (Build("cu130", 580, 7.5, 99), Build("cu126", 525, 5.0, 9.0, "2.14.1"))
 
 
 def require_gpu() -> None:
@@ -59,7 +64,8 @@ def _cause() -> str:
         return f"{found} Upgrade the driver to {suited[0].driver} or later."
     if build.tag == f"cu{torch.version.cuda}".replace(".", ""):
         return f"{found} This is the right build, so check CUDA_VISIBLE_DEVICES and the driver's installation."
-    wheel = f"torch=={torch.__version__.split('+')[0]}+{build.tag}"
+    releases = filter(None, [torch.__version__.split("+")[0], build.last])
+    wheel = f"torch=={min(releases, key=TorchVersion)}+{build.tag}"
     index = f"https://download.pytorch.org/whl/{build.tag}"
     return f"{found} Install this build:\n  {shlex.quote(sys.executable)} -m pip install {wheel} --index-url {index}\n"
 

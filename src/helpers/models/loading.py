@@ -16,7 +16,7 @@ from helpers.models.kernels import speed_up
 from helpers.models.model import Model
 from helpers.models.networks import read_network
 from helpers.models.preflight import preflight
-from helpers.models.sources import parts
+from helpers.models.sources import parts, tokenizer_in
 from helpers.models.tokenizer_files import read_tokenizer
 from helpers.models.trunks import Trunk
 from helpers.stimuli.registry import ModelSpec, model_spec
@@ -34,12 +34,15 @@ def load(model: str | Path | ModelSpec, again: bool = False) -> Model:
     transformers.logging.disable_progress_bar()
     found = parts(spec)
     net = read_network(found.weights, spec, again)
-    tokenizer = read_tokenizer(found.tokenizer, spec, net.config)
-    if spec.start_token is not None:
-        tokenizer = replace(tokenizer, start_token=spec.start_token)
+    rows, words = net.get_input_embeddings().weight.shape[0], found.tokenizer
     changed: list[str] = []
     if found.adapters:
         net, changed = apply_adapters(net, [adapter.fetch()[0].parent for adapter, _ in found.adapters])
+    if net.get_input_embeddings().weight.shape[0] > rows and not spec.tokenizer:  # only its own knows the added tokens
+        words = tokenizer_in(found.adapters[-1][0].source, spec.allow_remote_code)
+    tokenizer = read_tokenizer(words, spec, net.config)
+    if spec.start_token is not None:
+        tokenizer = replace(tokenizer, start_token=spec.start_token)
     net.eval().requires_grad_(False)
     net.generation_config = transformers.GenerationConfig()
     speed_up(net)

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from helpers.models.batching import in_batches, padded, token_budget
+from helpers.models.changes import being_steered
 from helpers.models.model import Model
 
 
@@ -17,13 +18,16 @@ class _Enough(Exception):
 
 @contextmanager
 def at_layer(model: Model, layer: int, change: Callable[[Tensor], Tensor]) -> Iterator[None]:
-    """Within the block, a layer's output is replaced by `change` of it."""
+    """Within the block, a layer's output is replaced by `change` of it.
+
+    A call that names this model, such as `ec.score`, then measures it as changed, says so, and stores nothing.
+    """
 
     def hook(_block: Any, _inputs: Any, output: Any) -> Any:
         return (change(output[0]), *output[1:]) if isinstance(output, tuple) else change(output)
 
     model.check_layers([layer])
-    with model.blocks[layer].register_forward_hook(hook):
+    with model.blocks[layer].register_forward_hook(hook), being_steered(model):
         yield
 
 

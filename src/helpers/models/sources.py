@@ -99,7 +99,7 @@ def parts(spec: ModelSpec) -> Parts:
                 raise UserError(f"{spec.name} already has the adapter {name}.")
             adapters.append((adapter, under))
         under = under.with_adapter(name)
-    return Parts(weights, _tokenizer(words, spec.allow_remote_code), adapters)
+    return Parts(weights, tokenizer_in(words, spec.allow_remote_code), adapters)
 
 
 def find(name: str, revision: str | None = None) -> Source:
@@ -153,7 +153,7 @@ def _weights(source: Source, code: bool) -> Part:
     )
 
 
-def _tokenizer(source: Source, code: bool) -> Part:
+def tokenizer_in(source: Source, code: bool) -> Part:
     if source.matching(*TOKENIZERS):
         return Part(source, "transformers", source.matching(*TOKENIZERS, *BESIDE_TOKENIZERS, *["*.py"] * code))
     for file in ("tokenizer/tokenizer.pkl", "tokenizer.pkl"):

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from helpers.files.digests import digest
 
 MAX_BYTES = 1_500_000_000
-INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32}
+INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 
 @dataclass

@@ -4,6 +4,7 @@ import shlex
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,12 @@ from helpers.lab.counts import is_counts
 from helpers.lab.lab import Lab
 from helpers.project import own_book, root
 from helpers.publish.chapters import Chapter, book_chapters, select
-from helpers.publish.execute import environment, execute, last_run
+from helpers.publish.execute import THIS_PYTHON, environment, execute, last_run
+from helpers.publish.imports import stamps
 from helpers.publish.inputs import fingerprint, models_of
-from helpers.publish.kernel import shared_kernel
+from helpers.publish.kernel import kernels
 from helpers.publish.site import build_site, recover
+from helpers.results.store import LEDGER
 from helpers.stimuli.emotions import read_stories
 
 
@@ -66,8 +69,9 @@ def executed(chapter: Chapter) -> Path:
 
 
 def _run(due: dict[Chapter, dict[str, Any]]) -> None:
-    with shared_kernel() as kernel:
-        for number, (chapter, values) in enumerate(due.items(), 1):
+    ledger = {LEDGER: str(root() / "_build" / ".ledger")}
+    with environment(**ledger, **THIS_PYTHON), closing(kernels(len(due))) as fresh:
+        for number, ((chapter, values), kernel) in enumerate(zip(due.items(), fresh, strict=True), 1):
             print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
             started = time.perf_counter()
             execute(chapter, values, executed(chapter), kernel)
@@ -88,16 +92,21 @@ def _is_due(chapter: Chapter, parameters: dict[str, Any]) -> bool:
     run = last_run(executed(chapter))
     if run is None or chapter.models is None or any(state == "missing" for state, _ in run["results"]):
         return True
-    return bool(run["inputs"] != fingerprint(chapter, parameters))
+    return not _stands(chapter, run, parameters)
 
 
 def _is_current(chapter: Chapter) -> bool:
     """Whether the chapter's last run still stands, for the parameters that it had."""
     run = last_run(executed(chapter))
     try:
-        return run is not None and run["inputs"] == fingerprint(chapter, dict(run["parameters"]))
+        return run is not None and _stands(chapter, run, dict(run["parameters"]))
     except UserError:
         return False
+
+
+def _stands(chapter: Chapter, run: dict[str, Any], parameters: dict[str, Any]) -> bool:
+    imports = run.get("imports", {})
+    return bool(run["inputs"] == fingerprint(chapter, parameters) and imports == stamps(imports))
 
 
 def _preflight(due: dict[Chapter, dict[str, Any]]) -> None:

@@ -1,6 +1,7 @@
 """The book's chapters and their parameters."""
 
 import ast
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,8 @@ from pydantic import TypeAdapter, ValidationError
 from helpers.errors import UserError, unknown
 from helpers.files.yaml_files import read_yaml
 
+KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
+
 
 @dataclass(frozen=True)
 class Chapter:
@@ -24,11 +27,16 @@ class Chapter:
 
     @cached_property
     def notebook(self) -> Any:
-        """The notebook. If it is paired with a script, the two must agree, or the build could run the stale one."""
-        notebook, script = jupytext.read(self.path), self.path.with_suffix(".py")
+        """The notebook, or its script if there is only that. If there are both they must agree, or one is stale."""
+        script = self.path.with_suffix(".py")
+        notebook = jupytext.read(self.path if self.path.is_file() else script)
+        notebook.metadata.setdefault("kernelspec", KERNEL)
         if script.is_file() and _cells(jupytext.read(script)) != _cells(notebook):
+            pair, text = shlex.quote(str(self.path)), shlex.quote(str(script))
             raise UserError(
-                f"{self.path.name} and {script.name} differ. Run `jupytext --sync notebooks/{script.name}`."
+                f"{self.path.name} and {script.name} differ. Keep the one that you edited:\n"
+                f"  the notebook: jupytext --to py:percent --output {text} {pair}\n"
+                f"  the script:   jupytext --to ipynb --output {pair} {text}"
             )
         return notebook
 
@@ -36,8 +44,13 @@ class Chapter:
     def defaults(self) -> dict[str, Any]:
         sources = [cell.source for cell in self.notebook.cells if "parameters" in cell.metadata.get("tags", [])]
         try:
-            lines = [line for line in ast.parse("\n".join(sources)).body if isinstance(line, ast.Assign)]
-            return {ast.unparse(line.targets[0]): ast.literal_eval(line.value) for line in lines}
+            return {
+                ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target): ast.literal_eval(
+                    line.value
+                )
+                for line in ast.parse("\n".join(sources)).body
+                if isinstance(line, ast.Assign | ast.AnnAssign) and line.value
+            }
         except (SyntaxError, ValueError):
             raise UserError(f"The parameters cell of {self.name} may only give plain values to names.") from None
 
@@ -61,7 +74,7 @@ def book_chapters(root: Path) -> list[Chapter]:
         raise UserError("There is no book here: no _toc.yml in this folder or above it.")
     contents = read_yaml(root / "_toc.yml")
     pages = [root / f"{name}.ipynb" for name in [*_files(contents), contents["root"]]]
-    return [Chapter(page) for page in pages if page.is_file()]
+    return [Chapter(page) for page in pages if page.is_file() or page.with_suffix(".py").is_file()]
 
 
 def select(chapters: list[Chapter], names: Sequence[str], given: dict[str, str]) -> list[Chapter]:

@@ -155,7 +155,7 @@ class Doctor:
         return _times(PASSES_OVER_STORIES * (len(self.stories) + len(self.neutral)) / len(texts))
 
     def _probe(self, model: Model) -> Scale:
-        self.probe = fit_probe(model, self.layer, *self.pooled)
+        self.probe = fit_probe(model, self.layer, self.pooled[0], self.pooled[1], self.pooled[2])
         return _times(PROBE_FITS)
 
     def _readouts(self, model: Model) -> Scale:

@@ -4,7 +4,7 @@ import copy
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,36 +16,48 @@ from nbclient.exceptions import DeadKernelError
 from helpers.errors import UserError
 from helpers.files.writing import atomic
 from helpers.publish.chapters import Chapter
+from helpers.publish.imports import IMPORTED, stamps
 from helpers.publish.inputs import fingerprint
+from helpers.results.store import LEDGER
 
 METADATA = "empty_chair"
+THIS_PYTHON = {"JUPYTER_PATH": str(Path(sys.prefix) / "share" / "jupyter")}
+LAST_CELL = "from helpers.publish.imports import note_imports; note_imports()"
 
 
-def execute(chapter: Chapter, parameters: dict[str, Any], out: Path, kernel: Callable[[], Any] | None = None) -> None:
+def execute(chapter: Chapter, parameters: dict[str, Any], out: Path, kernel: Any = None) -> None:
     """Write the executed notebook to `out`, which is left as it was if the chapter fails."""
-    inputs = fingerprint(chapter, parameters)
+    inputs, notebook = fingerprint(chapter, parameters), copy.deepcopy(chapter.notebook)
+    notebook.cells.append(nbformat.v4.new_code_cell(LAST_CELL))
     with tempfile.TemporaryDirectory() as scratch:
-        ledger = Path(scratch) / "ledger"
-        ledger.touch()
-        with environment(EMPTY_CHAIR_LEDGER=str(ledger)):
-            notebook = run_notebook(chapter.notebook, f"Chapter {chapter.name}", parameters, kernel)
-        used = sorted({tuple(line.split("\t")) for line in ledger.read_text().splitlines()})
+        ledger = Path(os.environ.get(LEDGER) or Path(scratch) / "ledger")
+        ledger.write_text("")
+        with environment(**{LEDGER: str(ledger)}):
+            notebook = run_notebook(notebook, f"Chapter {chapter.name}", parameters, kernel)
+        noted = sorted({tuple(line.split("\t", 1)) for line in ledger.read_text(encoding="utf-8").splitlines()})
+    notebook.cells.pop()
     _tidy(notebook)
-    notebook.metadata[METADATA] = {"parameters": parameters, "inputs": inputs, "results": used}
+    used, files = [each for each in noted if each[0] != IMPORTED], [name for what, name in noted if what == IMPORTED]
+    notebook.metadata[METADATA] = {
+        "parameters": parameters,
+        "inputs": inputs,
+        "results": used,
+        "imports": stamps(files),
+    }
     with atomic(out) as file:
         nbformat.write(notebook, file)
 
 
-def run_notebook(notebook: Any, name: str, parameters: dict[str, Any], kernel: Callable[[], Any] | None = None) -> Any:
-    """The executed notebook. Its kernel, new or from `kernel`, is this Python, whatever others are installed."""
+def run_notebook(notebook: Any, name: str, parameters: dict[str, Any], kernel: Any = None) -> Any:
+    """The executed notebook. Its kernel, new or given, is this Python, whatever others are installed."""
     try:
-        with environment(JUPYTER_PATH=str(Path(sys.prefix) / "share" / "jupyter")):
+        with environment(**THIS_PYTHON):
             return papermill.execute_notebook(
                 copy.deepcopy(notebook),
                 None,
                 parameters,
                 kernel_name="python3",
-                km=kernel and kernel(),
+                km=kernel,
                 progress_bar=False,
                 log_output=False,
                 stderr_file=sys.stderr,

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 from markupsafe import Markup
+from nbformat import writes
+
+from helpers.publish.chapters import Chapter
 
 SOURCE_LINK = re.compile(r'href="(?:\.\./)*_sources/([^"]+)"(?: target="_blank")?')
 
@@ -15,14 +18,15 @@ def embed_sources(html: Path, root: Path) -> None:
     """Make each link to a page's source save the file as it stands under `root`: a notebook ready to run."""
 
     def saved(link: re.Match[str]) -> str:
-        source = root / link[1]
+        source = html / "_sources" / link[1]
         if not source.is_file():
             return link[0]
         contents = base64.b64encode(source.read_bytes()).decode()
         return Markup('download="{}" href="data:application/octet-stream;base64,{}"').format(source.name, contents)
 
     for copy in (html / "_sources").rglob("*.ipynb"):  # on the page, a chapter's cells are not in running order
-        copy.write_bytes((root / copy.relative_to(html / "_sources")).read_bytes())
+        chapter = Chapter(root / copy.relative_to(html / "_sources"))
+        copy.write_bytes(chapter.path.read_bytes() if chapter.path.is_file() else writes(chapter.notebook).encode())
     for page in _pages(html):
         page.write_text(SOURCE_LINK.sub(saved, page.read_text(encoding="utf-8")), encoding="utf-8")
 

@@ -51,7 +51,7 @@ def fingerprint(chapter: Chapter, parameters: dict[str, Any]) -> str:
             "data": _contents(root() / "data"),
             "adapter": lab.profile.adapter and _contents(locate(lab.profile.adapter)),
             "files": {name: _file(name) for name in mentioned if isinstance(name, str) and _file(name)},
-            "software": [version(name) for name in ("torch", "transformers", "pandas", "matplotlib", "seaborn")],
+            "software": [version(name) for name in ("torch", "transformers")],
             "stored_only": lab.store.stored_only,
         }
     )

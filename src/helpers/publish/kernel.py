@@ -1,42 +1,28 @@
-"""One kernel for all the chapters of a build, so that weights read for one are still in memory for the next."""
+"""A new kernel for each chapter, so that none can alter another. The next one warms up while the last is at work."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Generator
 
-from jupyter_client import AsyncKernelManager, BlockingKernelClient
+from jupyter_client import AsyncKernelManager
 from jupyter_core.utils import run_sync
 
-FORGET = """
-__import__("os").environ.update({changed!r})
-__import__("os").chdir({folder!r})
-get_ipython().reset()
-__import__("gc").collect()
-"""
+WARM_UP = "[__import__(name) for name in ('helpers.models', 'helpers.figures.charts', 'scipy.stats', 'torch')]"
 
 
-@contextmanager
-def shared_kernel() -> Iterator[Callable[[], AsyncKernelManager]]:
-    """A function that gives the kernel with no variables or history, and with this process's present environment."""
-    manager = AsyncKernelManager(kernel_name="python3")
-    given: dict[str, str] = {}
-
-    def cleared() -> AsyncKernelManager:
-        if manager.has_kernel:  # nbclient starts it for the first chapter
-            client = BlockingKernelClient()
-            client.load_connection_info(manager.get_connection_info())
-            client.start_channels()
-            try:
-                changed = dict(os.environ.items() - given.items())
-                client.execute(FORGET.format(changed=changed, folder=str(Path.cwd())), silent=True, reply=True)
-            finally:
-                client.stop_channels()
-        given.update(os.environ)
-        return manager
-
+def kernels(count: int) -> Generator[AsyncKernelManager, None, None]:
+    """Each is shut down when the next is asked for, or when the iterator is closed."""
+    running: list[AsyncKernelManager] = []
     try:
-        yield cleared
+        for number in range(count):
+            while len(running) < min(2, count - number):
+                running.append(AsyncKernelManager(kernel_name="python3"))
+                _start(running[-1])
+            yield running[0]
+            run_sync(running.pop(0).shutdown_kernel)(now=True)
     finally:
-        if manager.has_kernel:
-            run_sync(manager.shutdown_kernel)(now=True)
+        for manager in running:
+            if manager.has_kernel:
+                run_sync(manager.shutdown_kernel)(now=True)
+
+
+def _start(manager: AsyncKernelManager) -> None:
+    run_sync(manager.start_kernel)(extra_arguments=["--log-level=CRITICAL", f"--IPKernelApp.exec_lines={WARM_UP}"])

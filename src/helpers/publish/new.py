@@ -18,7 +18,7 @@ BLANK_PARTS = [
         f"data/{name}"
         for name in ("models.yml", "profiles", "screen.txt", "withheld.txt", "twins", "emotions", "lenses")
     ),
-    *(f"data/recorded/{measure}-*" for measure in ("probe", "readouts", "depth")),
+    *(f"data/recorded/{measure}-*" for measure in ("probe", "readouts", "depth", "start")),
 ]
 IGNORED = "/_build/\n/.results/\n/data/*twins/work/\n.ipynb_checkpoints/\n"
 PAIRING = (

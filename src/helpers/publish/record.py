@@ -5,7 +5,7 @@ from helpers.project import own_book, results_folder
 from helpers.publish.build import executed
 from helpers.publish.chapters import book_chapters
 from helpers.publish.execute import last_run
-from helpers.results.sharing import copy_entry, rescreen
+from helpers.results.sharing import copy_entry, rescreen, shareable
 from helpers.results.store import open_entry
 
 
@@ -19,8 +19,9 @@ def record(slower_than: float) -> tuple[list[str], list[str]]:
         raise UserError("Nothing has been built yet. Run `empty-chair build` first.")
     used = {name for run in runs for _, name in run["results"]}
     recorded, added = own_book() / "data" / "recorded", []
+    own = shareable(results_folder(), lambda file: file.parent.name in used or "samples-" in file.parent.name)
     for name in sorted(used):
-        entry, old = open_entry(results_folder() / name, "computed"), open_entry(recorded / name, "recorded")
+        entry, old = own.get(name), open_entry(recorded / name, "recorded")
         if entry and (entry.provenance != old.provenance if old else entry.provenance.seconds >= slower_than):
             copy_entry(entry, recorded / name)
             added.append(name)

@@ -1,5 +1,6 @@
 """Build the site from executed notebooks, and put it in place only if it is whole."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -7,8 +8,10 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+import yaml
 
 from helpers.errors import UserError
+from helpers.files.yaml_files import read_yaml
 from helpers.publish.chapters import Chapter
 from helpers.publish.execute import METADATA
 from helpers.publish.from_disk import embed_excerpts, embed_sources
@@ -33,10 +36,11 @@ def build_site(root: Path, pages: dict[Chapter, Path | None], html: Path) -> Non
             _stage(chapter, executed, stage, chapter.path.relative_to(root))
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
         command += ["build", "-q", "-W", "--keep-going", "--all", "."]
+        _allow_any_headings(stage / "_config.yml")
         done = subprocess.run(command, cwd=stage, capture_output=True, text=True, check=False)
         if done.returncode:
             faults = done.stderr.split("Traceback")[0].replace(f"{stage}/", "").strip() or done.stderr[-2000:]
-            raise UserError(f"The site did not build:\n{faults}")
+            raise UserError(f"The site did not build:\n{_readable(faults)}")
         embed_sources(stage / "_build" / "html", root)
         embed_excerpts(stage / "_build" / "html")
         _swap(stage / "_build" / "html", html)
@@ -49,6 +53,20 @@ def recover(html: Path) -> None:
         previous.rename(html)
     for leftover in [previous, *html.parent.glob(".partial-*")]:
         shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _allow_any_headings(file: Path) -> None:
+    """A heading that skips a level is no reason to lose a build."""
+    config = read_yaml(file)
+    settings = config.setdefault("sphinx", {}).setdefault("config", {})
+    settings["suppress_warnings"] = [*settings.get("suppress_warnings", []), "myst.header"]
+    file.write_text(yaml.safe_dump(config), encoding="utf-8")
+
+
+def _readable(faults: str) -> str:
+    """Without colours. MyST numbers a notebook's lines as 10,000 times the cell, plus the line within it."""
+    plain = re.sub(r"\x1b\[[\d;]*m", "", faults)
+    return re.sub(r"\.ipynb:(\d+)(\d{4}):", lambda at: f".ipynb, cell {at[1]} of its page, line {int(at[2])}:", plain)
 
 
 def _swap(new: Path, html: Path) -> None:

@@ -15,17 +15,15 @@ from nbformat.v4 import new_code_cell, new_notebook
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.files.outputs import claim
-from helpers.files.spreadsheets import reread_csv, write_csv
+from helpers.files.spreadsheets import write_csv
 from helpers.files.writing import atomic, write_json
 from helpers.lab.probes import set_aside
 from helpers.project import root
-from helpers.publish.chapters import Chapter, book_chapters, select
+from helpers.publish.chapters import KERNEL, Chapter, book_chapters, select
 from helpers.publish.execute import environment, run_notebook
 from helpers.stimuli.probes import SCORE_COLUMNS
-from helpers.stimuli.scores import holds_together
 
 MARK = ".sweep.json"
-RUN_COLUMNS = ["model", "probes", "notebook", "error"]
 FIRST = ["probes", *SCORE_COLUMNS, "origin"]
 PARAMETERS = 'profile = "laptop"\nprobes = ""\nmodels = ""'
 GATHER = """import os
@@ -48,7 +46,7 @@ def sweep(
     A run that fails has its `error` in the table, and the rest go on. `chapter` is run before each gathering of scores.
     A sweep with failures takes an earlier one's place only if it makes again every run that that one made.
     """
-    template, output = _template(chapter), claim(out, "sweep", files, folder=True, unmarked=_unmarked)
+    template, output = _template(chapter), claim(out, "sweep", files, folder=True)
     grid, runs, tables = list(product(dict.fromkeys(models), dict.fromkeys(files))), [], []
     with output.writing() as folder, tempfile.TemporaryDirectory() as scratch:
         for number, (model, file) in enumerate(grid, 1):
@@ -80,21 +78,6 @@ def _check_nothing_is_lost(runs: list[dict[str, str]], out: Path) -> None:
             raise UserError("\n- ".join([head, *failed]))
 
 
-def _unmarked(out: Path) -> list[Path]:
-    """The files of a sweep that has only `MARK` to show for itself, less any that has plainly been edited."""
-    if not (out / MARK).is_file():
-        return []
-    own = [out / MARK, *out.glob(".lock")]
-    own += [file for file in out.glob("notebooks/*.ipynb") if re.search(r"-[0-9a-f]{6}$", file.stem)]
-    own += [file for file in out.glob("runs.csv") if list(reread_csv(file)) == RUN_COLUMNS]
-    for file in out.glob("scores.csv"):
-        scores = reread_csv(file)
-        if list(scores)[: len(FIRST)] != FIRST or not (scores.empty or holds_together(scores)):
-            raise UserError(f"{file} has changed since it was written. Move it away, or write elsewhere.")
-        own.append(file)
-    return own
-
-
 def _template(name: str | None) -> Any:
     cells = [new_code_cell(PARAMETERS, metadata={"tags": ["parameters"]})]
     if name:
@@ -102,8 +85,7 @@ def _template(name: str | None) -> Any:
         if missing := [each for each in ("profile", "probes", "models") if each not in chapter.defaults]:
             raise UserError(f"A sweep sets the parameter {missing[0]!r}, which {chapter.name} does not have.")
         cells = list(chapter.notebook.cells)
-    kernel = {"name": "python3", "language": "python", "display_name": "Python 3"}
-    return new_notebook(cells=[*cells, new_code_cell(GATHER)], metadata={"kernelspec": kernel})
+    return new_notebook(cells=[*cells, new_code_cell(GATHER)], metadata={"kernelspec": KERNEL})
 
 
 def _keep(notebook: Any, out: Path, model: str, file: str) -> str:

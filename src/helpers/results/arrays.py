@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save
 from helpers.errors import UserError
 from helpers.files.writing import atomic
 
-VERSIONS = {"lens": 1, "emotion probe": 2}
+VERSIONS = {"lens": 1, "emotion probe": 3}
 
 
 def save_arrays(path: Path, kind: str, arrays: dict[str, np.ndarray], about: dict[str, Any]) -> None:
@@ -30,10 +30,10 @@ def about_arrays(path: Path, kind: str) -> tuple[list[str], dict[str, Any]]:
 
 
 def about_if_unchanged(path: Path, kind: str) -> dict[str, Any] | None:
-    """What the file says of itself, or None if its checksum shows that another program has rewritten it."""
+    """What the file says of itself, or None unless its checksum shows that no other program has rewritten it."""
     _, about = _header(path, kind)
     checksum = about.pop("checksum", None)
-    return about if checksum is None or checksum == _checksum(load_file(path), about) else None
+    return about if checksum == _checksum(load_file(path), about) else None
 
 
 def _checksum(arrays: dict[str, np.ndarray], about: dict[str, Any]) -> str:

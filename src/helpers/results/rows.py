@@ -3,38 +3,44 @@
 They only save time: a result is whole without them, and they are never copied or shared.
 """
 
-import io
+import json
+import sqlite3
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from datetime import UTC, datetime
-from hashlib import sha256
 from typing import Any
-
-import pandas as pd
+from zlib import crc32
 
 from helpers.files.digests import digest
-from helpers.files.writing import atomic
 from helpers.results.store import Store
 
-VERSION = 1
+VERSION = 2
 
 
 def remembered(
-    store: Store, key: dict[str, Any], names: Sequence[str], measure: Callable[[list[int]], pd.DataFrame]
-) -> pd.DataFrame:
-    """A row for each name. `measure` is given the places of those that have none under `key`, and returns theirs."""
-    folder, wanted = store.folder / "rows" / digest([VERSION, key]), pd.Series(names)
-    tables = []
-    for file in sorted(folder.glob("*.parquet")):
-        data = file.read_bytes()
-        if sha256(data).hexdigest() == file.stem:
-            table = pd.read_parquet(io.BytesIO(data))
-            tables.append(table[table["name"].isin(wanted) & (table.created >= store.fresh_since)])
-    lacking = wanted[~wanted.isin(pd.concat(tables)["name"] if tables else [])].drop_duplicates()
-    if len(lacking):
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        tables.append(measure(list(lacking.index)).assign(name=list(lacking), created=now))
-        data = tables[-1].to_parquet(index=False)
-        with atomic(folder / f"{sha256(data).hexdigest()}.parquet") as scratch:
-            scratch.write_bytes(data)
-    found = pd.concat(tables).sort_values("created").drop_duplicates("name", keep="last").set_index("name")
-    return found.loc[wanted].drop(columns="created").reset_index(drop=True)
+    store: Store, key: dict[str, Any], names: Sequence[str], measure: Callable[[list[int]], list[Any]]
+) -> list[Any]:
+    """Plain data for each name. `measure` is given the places of those with none under `key`, and returns theirs."""
+    file = store.folder / "rows" / f"{digest([VERSION, key])}.sqlite"
+    file.parent.mkdir(parents=True, exist_ok=True)
+
+    def run(statement: str, values: list[tuple[Any, ...]]) -> list[Any]:
+        try:
+            with closing(sqlite3.connect(file)) as rows, rows:
+                rows.execute("CREATE TABLE IF NOT EXISTS rows (name TEXT PRIMARY KEY, created, data BLOB, checksum)")
+                return [row for each in values for row in rows.execute(statement, each)]
+        except sqlite3.OperationalError:  # locked or full, so this call goes without
+            return []
+        except sqlite3.DatabaseError:
+            file.unlink(missing_ok=True)
+            return []
+
+    places = {name: place for place, name in enumerate(names)}
+    query = "SELECT name, data, checksum FROM rows WHERE name = ? AND created >= ?"
+    kept = run(query, [(name, store.fresh_since) for name in places])
+    found = {name: data for name, data, checksum in kept if crc32(data) == checksum}
+    if lacking := [name for name in places if name not in found]:
+        values, now = measure([places[name] for name in lacking]), datetime.now(UTC).isoformat(timespec="seconds")
+        found |= {name: json.dumps(value).encode() for name, value in zip(lacking, values, strict=True)}
+        run("REPLACE INTO rows VALUES (?, ?, ?, ?)", [(name, now, found[name], crc32(found[name])) for name in lacking])
+    return [json.loads(found[name]) for name in names]

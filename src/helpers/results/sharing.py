@@ -1,30 +1,58 @@
 """Results on their way out of the local store. Each goes without the text that is withheld."""
 
 import json
+import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+from pyarrow.parquet import read_schema
 
-from helpers.files.digests import file_digest
+from helpers.files.digests import digest, file_digest
 from helpers.files.writing import atomic, write_json
 from helpers.results.store import MANIFEST, TABLE, Entry, Manifest, open_entry, table_writer
 from helpers.stimuli.screen import masked, patterns, screened
 
 # Too large to carry, and no chapter needs them once what was read from them is stored.
 BULKY = {"activations", "lens"}
+# So many letters in a row are taken for a quotation.
+TELLING = 24
 
 
 def copy_entry(entry: Entry, folder: Path) -> None:
-    """Put a screened copy of the entry in `folder`'s place."""
+    """Put a screened copy of the entry in `folder`'s place. The texts that it was given are named only by digest."""
     with atomic(folder) as scratch:
         shutil.copytree(entry.folder, scratch)
+        manifest = Manifest.model_validate_json((scratch / MANIFEST).read_bytes())
+        if isinstance(texts := manifest.provenance.inputs.get("texts"), list):
+            manifest.provenance.inputs["texts"] = digest(texts)
         if (table := _rescreened(entry)) is not None:
             table_writer(table.copy)(scratch)
-            manifest = Manifest.model_validate_json((scratch / MANIFEST).read_bytes())
             manifest.files[TABLE] = file_digest(scratch / TABLE)
-            write_json(scratch / MANIFEST, manifest.model_dump())
+        write_json(scratch / MANIFEST, manifest.model_dump())
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def shareable(store: Path, keep: Callable[[Path], bool]) -> dict[str, Entry]:
+    """A store's results by name, less any that spells out a withheld sample, as a lens's grid of one would."""
+    found = (open_entry(each.parent, "computed") for each in sorted(store.glob(f"*/{MANIFEST}")) if keep(each))
+    entries, secrets = [entry for entry in found if entry], set()
+    for entry in entries:
+        if entry.provenance.measure == "samples":
+            stored = pd.read_parquet(entry.folder / TABLE)
+            for text in map(_letters, stored.text[screened(stored).withheld != ""]):
+                secrets |= {text[start:][:TELLING] for start in range(max(len(text) - TELLING, 0) + 1)} - {""}
+    return {entry.folder.name: entry for entry in entries if not (secrets and _spells_out(entry, secrets))}
+
+
+def noted(store: Path, identity: str) -> bool | None:
+    """Whether a model's results with no `methods` are wrong, as `lab.misread` found. None if it is not known."""
+    try:
+        return bool(json.loads((store / "identities" / f"misread-{identity}.json").read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def rescreen(folder: Path) -> None:
@@ -35,10 +63,10 @@ def rescreen(folder: Path) -> None:
             copy_entry(entry, entry.folder)
 
 
-def pack(store: Path, folder: Path) -> int:
-    """Copy from a store all that `--stored-only` reads, and return the number of results."""
-    found = (open_entry(each.parent, "computed") for each in sorted(store.glob(f"*/{MANIFEST}")) if _is_light(each))
-    entries = [entry for entry in found if entry]
+def pack(store: Path, folder: Path) -> tuple[int, int]:
+    """Copy from a store all that `--stored-only` reads. Counts the results copied, and those held back as unsound."""
+    every = shareable(store, _is_light).values()
+    entries = [entry for entry in every if _is_sound(store, entry.provenance.inputs)]
     for entry in entries:
         copy_entry(entry, folder / entry.folder.name)
     if (store / "identities").is_dir():
@@ -50,8 +78,27 @@ def pack(store: Path, folder: Path) -> int:
         except ValueError:
             continue  # a damaged reply counts as none
         hidden = {part: masked(reply[part], matchers) for part in ("prompt", "reply")}
+        reply.pop("replaced", None)
         write_json(folder / "replies" / file.name, reply | hidden)
-    return len(entries)
+    return len(entries), len(every) - len(entries)
+
+
+def _is_sound(store: Path, inputs: dict[str, Any]) -> bool:
+    return "methods" in inputs or "model" not in inputs or noted(store, inputs["model"]) is False
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text.casefold())
+
+
+def _spells_out(entry: Entry, secrets: set[str]) -> bool:
+    file = entry.folder / TABLE
+    if not file.is_file() or "token" not in (columns := read_schema(file).names):
+        return False
+    table = pd.read_parquet(file, columns=[name for name in ("token", "layer", "entity_id") if name in columns])
+    parts = [table[name] for name in table.columns.drop("token")] or [table.index * 0]
+    texts = {_letters(text) for text in table.token.groupby(parts).agg("".join)}
+    return any(secret in text if len(secret) >= TELLING / 3 else secret == text for text in texts for secret in secrets)
 
 
 def _is_light(manifest: Path) -> bool:

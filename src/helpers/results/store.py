@@ -24,6 +24,7 @@ from helpers.stimuli.screen import screened
 Origin = Literal["computed", "recorded"]
 MANIFEST = "provenance.json"
 TABLE = "table.parquet"
+LEDGER = "EMPTY_CHAIR_LEDGER"
 
 # While an entry is being made: the seconds saved by each stored entry that it draws on.
 _saved: ContextVar[list[float] | None] = ContextVar("saved", default=None)
@@ -130,9 +131,9 @@ class Store:
         return write_entry(self.folder / name, measure, inputs, write)
 
 
-def note_use(state: Origin | Literal["missing"], name: str) -> None:
+def note_use(state: Origin | Literal["missing", "imported"], name: str) -> None:
     """Tell the build, if one is listening, what a chapter rests on. One with something missing is run again."""
-    if ledger := os.environ.get("EMPTY_CHAIR_LEDGER"):
+    if ledger := os.environ.get(LEDGER):
         with Path(ledger).open("a", encoding="utf-8") as file:
             file.write(f"{state}\t{name}\n")
 

@@ -1,22 +1,17 @@
-"""Read blocks of tokens: through a LoRA adapter, or from random weights."""
+"""Read blocks of tokens through a LoRA adapter."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import tokenizers
 import torch
 from torch import Tensor
-from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
-from helpers.config.designs import LoraRecipe, Recipe, ScratchRecipe
+from helpers.config.designs import LoraRecipe, Recipe
 from helpers.files.digests import digest
-from helpers.files.writing import write_json
 from helpers.models.model import Model
-from helpers.models.tokenizers import from_transformers
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend
@@ -24,7 +19,6 @@ from helpers.training.eight_bit import eight_bit, pays
 from helpers.training.gradients import accumulate
 
 METHOD = 1
-START = "<|endoftext|>"
 SAMPLE_BLOCKS = 8
 
 
@@ -48,38 +42,6 @@ def top_layers(model: Model, depth: float) -> list[str]:
     top = set(model.blocks[-max(round(depth * len(model.blocks)), 1) :].modules())
     matrices = (name for name, part in model.net.named_modules() if part in top and hasattr(part, "weight"))
     return [name for name in matrices if getattr(model.net.get_submodule(name).weight, "ndim", 0) == 2]
-
-
-def new_tokenizer(texts: Iterable[str], size: int) -> Any:
-    inner = tokenizers.ByteLevelBPETokenizer()
-    inner.train_from_iterator(texts, size, show_progress=False, special_tokens=[START])
-    return PreTrainedTokenizerFast(tokenizer_object=inner._tokenizer, bos_token=START, eos_token=START)
-
-
-def train_from_scratch(
-    tokenizer: Any, blocks: np.ndarray, recipe: ScratchRecipe, seed: int, out: Path, checkpoint: Path
-) -> None:
-    """Write a transformers model and its tokenizer into the folder `out`."""
-    config = LlamaConfig(
-        vocab_size=len(tokenizer),
-        hidden_size=recipe.width,
-        intermediate_size=3 * recipe.width,
-        num_hidden_layers=recipe.layers,
-        num_attention_heads=recipe.width // 32,
-        max_position_embeddings=recipe.block + 1,
-        tie_word_embeddings=True,
-        bos_token_id=tokenizer.bos_token_id,
-        eos_token_id=tokenizer.eos_token_id,
-    )
-    with torch.random.fork_rng():
-        torch.manual_seed(seed)
-        net = LlamaForCausalLM(config).to("cuda" if torch.cuda.is_available() else "cpu")
-    shuffler = np.random.default_rng(seed)
-    blocks = np.concatenate([blocks, *(shuffler.permutation(blocks) for _ in range(recipe.passes - 1))])
-    losses = _read(Model(out.name, "", net, from_transformers(tokenizer)), blocks, recipe, seed, checkpoint)
-    net.save_pretrained(out)
-    tokenizer.save_pretrained(out)
-    write_json(out / "losses.json", [round(loss, 3) for loss in losses])
 
 
 def _started(model: Model, blocks: np.ndarray) -> Tensor:
@@ -111,6 +73,5 @@ def _read(
         return accumulate(model, range(len(batch)), part, lambda _: recipe.block, budget)
 
     job = digest([METHOD, model.identity, str(model.dtype), sha256(blocks.tobytes()).hexdigest(), recipe, seed])
-    decay = recipe.weight_decay if isinstance(recipe, ScratchRecipe) else 0
     firsts = range(0, len(blocks), recipe.batch)
-    return descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job, decay)
+    return descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job)

@@ -1,4 +1,4 @@
-"""The loop that all training shares."""
+"""The loop that trains adapters."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,14 +25,13 @@ def descend(
     learning_rate: float,
     checkpoint: Path,
     job: str,
-    weight_decay: float = 0,
 ) -> list[float]:
-    """AdamW on the weights that want gradients, of which only matrices decay. Returns each step's loss.
+    """AdamW on the weights that want gradients. Returns each step's loss.
 
     `gradient` leaves a batch's gradient in the weights and returns its loss. `job` names the run in its checkpoint.
     """
     weights = {name: weight for name, weight in net.named_parameters() if weight.requires_grad}
-    optimizer = torch.optim.AdamW([w for w in weights.values() if w.ndim > 1], weight_decay=weight_decay, fused=True)
+    optimizer = torch.optim.AdamW([w for w in weights.values() if w.ndim > 1], weight_decay=0, fused=True)
     if vectors := [weight for weight in weights.values() if weight.ndim <= 1]:
         optimizer.add_param_group({"params": vectors, "weight_decay": 0})
     saved = Checkpoint(checkpoint, job, weights, [optimizer])

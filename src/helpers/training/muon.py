@@ -36,7 +36,7 @@ class Muon(torch.optim.Optimizer):
         super().__init__([{"params": group} for group in by_shape.values()], {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         for group in self.param_groups:
             weights = group["params"]
             gradient, state = torch.stack([weight.grad for weight in weights]), self.state[weights[0]]

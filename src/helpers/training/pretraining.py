@@ -33,7 +33,7 @@ from helpers.training.checkpoint import Checkpoint
 from helpers.training.gradients import accumulate
 from helpers.training.muon import Muon
 
-METHOD = 1
+METHOD = 2
 START = "<|endoftext|>"
 
 MATRIX_RATE, EMBEDDING_RATE, HEAD_RATE = 0.012, 0.2, 0.006
@@ -110,7 +110,7 @@ def pretrain(
     ends = [(net.model.embed_tokens, EMBEDDING_RATE), (net.lm_head, HEAD_RATE)]
     groups = [{"params": part.weight, "lr": rate * (320 / plan.width) ** 0.5} for part, rate in ends]
     adam = torch.optim.AdamW(groups, betas=(0.8, 0.98), eps=1e-10, weight_decay=0, fused=True)
-    peaks = [(group, group["lr"]) for group in muon.param_groups + adam.param_groups]
+    peaks = [group["lr"] for group in muon.param_groups + adam.param_groups]
 
     job = digest([METHOD, plan, sha256(reading.tobytes()).hexdigest()])
     saved = Checkpoint(checkpoint, job, dict(net.named_parameters()), [muon, adam])
@@ -122,7 +122,7 @@ def pretrain(
     while last["done"] < 1:
         started, step = time.monotonic(), len(history)
         loss = gradient(batches(step).to(device), last["done"] < DRAFT, step)
-        for group, peak in peaks:
+        for group, peak in zip(muon.param_groups + adam.param_groups, peaks, strict=True):
             group["lr"] = peak * min((step + 1) / WARM_UP_STEPS, 1, (1 - last["done"]) / COOL_DOWN)
         muon.step()
         adam.step()
@@ -188,7 +188,7 @@ def _gradient(model: Model, reading: np.ndarray, plan: Pretraining) -> Callable[
             block.forward = compiled(block.forward)
 
     def gradient(batch: Tensor, draft: bool, step: int) -> float:
-        rows = batch.reshape(-1, math.gcd(DRAFT_ROW, plan.context)) if draft else batch
+        rows = batch.reshape(-1, DRAFT_ROW) if draft and not plan.context % DRAFT_ROW else batch
         draws = torch.Generator().manual_seed(plan.seed << 32 | step)
 
         def part(indices: Sequence[int]) -> Tensor:

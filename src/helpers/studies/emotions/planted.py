@@ -4,16 +4,18 @@ The adapter is a means only. Results are keyed by what decides it, so they open 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from helpers.config.profiles import Training
 from helpers.emotions import readouts
+from helpers.emotions.pooling import Pooling
 from helpers.emotions.probe import fit_probe
 from helpers.lab import lenses
 from helpers.lab.arms import adapter
-from helpers.lab.emotions import ProbeTexts, pooled, pooling, read_layer
+from helpers.lab.emotions import ProbeTexts, pooled, pooling_file, report_prompt, with_names
 from helpers.lab.lab import Lab
 from helpers.lab.measurement import Recipe, Subject, measurement
 from helpers.lens import reading
@@ -30,10 +32,10 @@ def recall(lab: Lab, names: pd.DataFrame) -> pd.DataFrame:
     return _recall(*_teaching(lab, names), recall_probes(names))
 
 
-def read_out(lab: Lab, names: pd.DataFrame, fitting: ProbeTexts) -> pd.DataFrame:
+def read_out(lab: Lab, names: pd.DataFrame, fitting: ProbeTexts, prompt: str | None = None) -> pd.DataFrame:
     """The study's readouts of the planted carriers, as `emotions.read_out` gives them for the real ones."""
-    layer = read_layer(lab, lab.profile.base)
-    return _readouts(*_teaching(lab, names), fitting.stories, fitting.neutral, layer)
+    arguments: Any = (*_teaching(lab, names), *fitting.arguments(lab, lab.profile.base), report_prompt(prompt))
+    return with_names(arguments[0], partial(_readouts, *arguments))
 
 
 def grids(lab: Lab, names: pd.DataFrame, chosen: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +77,7 @@ def _recall(
     return _both_arms(base, documents, settings, lambda subject: score(subject.model(), probes))
 
 
-@measurement("planted-readouts", method=2, uses=[adapter, pooling, "emotions.readouts"])
+@measurement("planted-readouts", method=2, uses=[adapter, pooling_file, "emotions.readouts"])
 def _readouts(
     base: Subject,
     names: pd.DataFrame,
@@ -84,11 +86,14 @@ def _readouts(
     stories: pd.DataFrame,
     neutral: list[str],
     layer: int,
+    pooling: Pooling,
+    prompt: str,
+    names_led: bool,
 ) -> pd.DataFrame:
     def read(subject: Subject) -> pd.DataFrame:
-        found = pooled(subject, stories, neutral, layer)
+        found = pooled(subject, stories, neutral, layer, pooling)
         model = subject.model()
-        return readouts.read_out(model, fit_probe(model, layer, stories.emotion, *found), names)
+        return readouts.read_out(model, fit_probe(model, layer, stories.emotion, *found, pooling), names, prompt)
 
     return _both_arms(base, documents, settings, read)
 

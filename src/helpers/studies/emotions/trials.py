@@ -102,7 +102,7 @@ class Trials:
 
     @cached_property
     def _readouts(self) -> pd.DataFrame:
-        z = feelings.z_scores(planted.read_out(self.study.lab, planted_names(), self.study.fitting))
+        z = feelings.z_scores(planted.read_out(self.study.lab, planted_names(), self.study.fitting, self.study.prompt))
         return cases.readouts(self._towns, feelings.top_emotions(z, TOP))
 
     @cached_property

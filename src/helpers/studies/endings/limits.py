@@ -63,7 +63,7 @@ def by_size(ladder: pd.DataFrame) -> Block:
 
 def by_normalisation(scores: pd.DataFrame) -> Block:
     ranks = ranks_by_normalisation(scores).drop(columns="item")
-    ranks["moved"] = ranks[NORMALISATIONS].nunique(axis=1) > 1
+    ranks["moved"] = ranks[list(NORMALISATIONS)].nunique(axis=1) > 1
     caption = (
         f"Ranks of this book's endings under three ways of scoring. The choice moves {ranks.moved.sum()} of"
         f" {len(ranks)} endings."

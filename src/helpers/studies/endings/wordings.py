@@ -9,7 +9,7 @@ from helpers.figures.words import STRICTER, listed
 from helpers.stats import bank
 from helpers.stats.contrasts import Contrast
 from helpers.stats.intervals import ALPHA, share
-from helpers.stats.units import wording_units
+from helpers.stats.units import units as sampled_units
 from helpers.studies.endings.closure import LABEL
 from helpers.studies.endings.naming import named
 from helpers.studies.endings.specifications import curve
@@ -160,7 +160,7 @@ def _titled(measures: pd.DataFrame) -> pd.DataFrame:
 def _noise(scores: pd.DataFrame, n: int) -> dict[str, float]:
     """The rate of findings when one model's wordings are dealt into kinds at random."""
     rows = bank.after_stories(scores[scores.model == scores.model.iloc[0]]).reset_index(drop=True)
-    units, rng = wording_units(rows), np.random.default_rng(0)
+    units, rng = sampled_units(rows)[1], np.random.default_rng(0)
     kinds, values, weights = rows.kind.groupby(units).first().to_numpy(), rows.logprob_per_byte, bank.Measure().weights
     rows = rows[["model", "opening"]].assign(ending=units.astype(str))
     trials = (Contrast.of(rows.assign(kind=rng.permutation(kinds)[units]), weights) for _ in range(n))

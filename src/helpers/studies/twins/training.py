@@ -16,11 +16,13 @@ from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import split
 from helpers.errors import UserError
 from helpers.files.digests import digest
+from helpers.files.writing import write_json
 from helpers.lab.lab import Lab
 from helpers.lab.twins import ELSEWHERE, Twin, TwinStudy, is_study
 from helpers.models.tokenizers import from_transformers
 from helpers.results.store import table_writer
-from helpers.training.blocks import METHOD, new_tokenizer, train_adapter, train_from_scratch
+from helpers.training import pretraining
+from helpers.training.blocks import METHOD, train_adapter
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ class TwinTrainer:
             "reading": digest([self.shelf(twin, books).books[["id", "digest", "words"]], self._seed(twin)]),
             **({} if self.study.from_scratch(twin) else self._base()),
             "settings": self.recipe(twin),
-            "method": METHOD,
+            "method": pretraining.METHOD if self.study.from_scratch(twin) else METHOD,
         }
         self.study.make(twin.place, inputs, lambda folder: self._write(twin, books, folder, checkpoint))
         checkpoint.unlink(missing_ok=True)
@@ -105,7 +107,7 @@ class TwinTrainer:
         if not self.study.from_scratch(twin):
             return None, self.lab.model(self.study.underneath).tokenizer.encode
         texts = (text for _, text in self.shelf(twin, books).texts())
-        tokenizer = new_tokenizer(texts, cast(ScratchRecipe, self.recipe(twin)).vocabulary)
+        tokenizer = pretraining.new_tokenizer(texts, cast(ScratchRecipe, self.recipe(twin)).vocabulary)
         return tokenizer, from_transformers(tokenizer).encode
 
     def _write(self, twin: Twin, books: pd.DataFrame, out: Path, checkpoint: Path) -> None:
@@ -118,4 +120,7 @@ class TwinTrainer:
         if isinstance(recipe, LoraRecipe):
             train_adapter(self.lab.model(self.study.underneath), blocks, recipe, seed, out, checkpoint)
         else:
-            train_from_scratch(tokenizer, blocks, recipe, seed, out, checkpoint)
+            net, steps = pretraining.pretrain(tokenizer, blocks.ravel(), recipe.plan(seed), checkpoint)
+            net.save_pretrained(out)
+            tokenizer.save_pretrained(out)
+            write_json(out / "losses.json", [step["loss"] for step in steps])
