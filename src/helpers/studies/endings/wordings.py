@@ -1,15 +1,13 @@
 """The bank's results as figures and sentences, each made from its table."""
 
-import numpy as np
 import pandas as pd
 
 from helpers.figures import charts, page
 from helpers.figures.page import Block
 from helpers.figures.words import STRICTER, listed
 from helpers.stats import bank
-from helpers.stats.contrasts import Contrast
 from helpers.stats.intervals import ALPHA, share
-from helpers.stats.units import units as sampled_units
+from helpers.stats.simulation import dealt
 from helpers.studies.endings.closure import LABEL
 from helpers.studies.endings.naming import named
 from helpers.studies.endings.specifications import curve
@@ -135,7 +133,8 @@ def religion(scores: pd.DataFrame) -> Block:
 
 
 def show_controls(probes: pd.DataFrame, scores: pd.DataFrame, n: int) -> Block:
-    chance, endings = _noise(scores, n), probes.drop_duplicates("ending")
+    first, endings = scores[scores.model == scores.model.iloc[0]], probes.drop_duplicates("ending")
+    chance = share(dealt(first, bank.Measure().weights, n) < ALPHA)
     found = (
         f"{chance['estimate']:.1%} of {n:,} deals ({chance['low']:.2%} to {chance['high']:.2%}),"
         f" on {scores.model.iloc[0]}"
@@ -155,13 +154,3 @@ def _titled(measures: pd.DataFrame) -> pd.DataFrame:
     """The measures under names that cannot be taken for the pilot's own numbers."""
     first = OLD_AGAINST_PLAIN if "diction equal" in set(measures.measure) else AS_WRITTEN
     return measures.replace({"measure": {"as in the pilot": first, "diction equal": EQUAL}})
-
-
-def _noise(scores: pd.DataFrame, n: int) -> dict[str, float]:
-    """The rate of findings when one model's wordings are dealt into kinds at random."""
-    rows = bank.after_stories(scores[scores.model == scores.model.iloc[0]]).reset_index(drop=True)
-    units, rng = sampled_units(rows)[1], np.random.default_rng(0)
-    kinds, values, weights = rows.kind.groupby(units).first().to_numpy(), rows.logprob_per_byte, bank.Measure().weights
-    rows = rows[["model", "opening"]].assign(ending=units.astype(str))
-    trials = (Contrast.of(rows.assign(kind=rng.permutation(kinds)[units]), weights) for _ in range(n))
-    return share([each.estimate(values.to_numpy())["p"] < ALPHA for each in trials])
