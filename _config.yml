@@ -23,6 +23,7 @@ sphinx:
       - sphinx_design
       - sphinx_book_theme
       - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
     language: en
     autodoc_typehints: none
     default_role: literal

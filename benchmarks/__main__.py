@@ -4,7 +4,7 @@ import sys
 
 import torch
 
-from benchmarks import interfaces, lens, precision, scoring, talkie_shape, training, writing
+from benchmarks import interfaces, lens, precision, pretraining, scoring, talkie_shape, training, writing
 from benchmarks.timing import matrix_rate
 from helpers.results.provenance import hardware
 
@@ -20,6 +20,7 @@ PARTS = {
     "lens": lens.beside_reference,
     "lens-quality": lens.quality,
     "training": training.beside_peft,
+    "pretraining": pretraining.beside_adamw,
     "precision": precision.gaps,
 }
 

@@ -16,7 +16,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from helpers.comparison.measuring import read_probes, sample, score, twins
+    from helpers.comparison.measuring import read_probes, sample, score, score_tokens, twins
     from helpers.comparison.plots import plot_estimates, plot_scores, plot_windows
     from helpers.comparison.result import Comparison
     from helpers.comparison.run import compare
@@ -39,18 +39,19 @@ __all__ = [
     "read_probes",
     "sample",
     "score",
+    "score_tokens",
     "twins",
 ]
 # No subpackage may share one of these names: importing it would put the package in the function's place.
 _HOMES = {
-    "comparison.measuring": ["read_probes", "sample", "score", "twins"],
-    "comparison.plots": ["plot_estimates", "plot_scores", "plot_windows"],
-    "comparison.result": ["Comparison"],
-    "comparison.run": ["compare"],
-    "errors": ["UserError"],
-    "lab.notebook": ["begin"],
-    "lab.pretraining": ["pretrain"],
-    "lab.reading": ["read_emotions", "read_lens"],
+    "helpers.comparison.measuring": ["read_probes", "sample", "score", "score_tokens", "twins"],
+    "helpers.comparison.plots": ["plot_estimates", "plot_scores", "plot_windows"],
+    "helpers.comparison.result": ["Comparison"],
+    "helpers.comparison.run": ["compare"],
+    "helpers.errors": ["UserError"],
+    "helpers.lab.notebook": ["begin"],
+    "helpers.lab.pretraining": ["pretrain"],
+    "helpers.lab.reading": ["read_emotions", "read_lens"],
 }
 
 # An idle thread of torch's or numpy's would spin while it waits. On a busy machine that starves the one with the work.
@@ -63,7 +64,7 @@ warnings.filterwarnings("ignore", message="IProgress not found")
 def __getattr__(name: str) -> Any:
     for module, names in _HOMES.items():
         if name in names:
-            return getattr(import_module(f"helpers.{module}"), name)
+            return getattr(import_module(module), name)
     raise AttributeError(f"module 'helpers' has no attribute {name!r}")
 
 

@@ -63,6 +63,20 @@ def test_word_counts_are_a_model_and_follow_the_windows(command):
     assert pd.read_csv("out.csv").logprob.tolist() == pytest.approx(ec.score(probes, "study/word_counts").logprob)
 
 
+def test_word_counts_beside_a_studys_twins_are_that_studys_and_are_told_apart(command):
+    assert run(command) == 0
+    probes = {
+        "openings": ["It was the", "He saw the"],
+        "endings": {"old": ["moor", "letter"], "new": ["goods", "paper"]},
+    }
+    found = ec.compare(probes, "word-counts", twins="study")
+    assert found.scores.logprob.tolist() == pytest.approx(ec.score(probes, "study/word_counts").logprob)
+    names = found.twin_scores.groupby("reader").model.agg(set)
+    assert set(names.index) == {"twins", "word-counts"} and names["twins"].isdisjoint(names["word-counts"])
+    in_two_steps = ec.compare(ec.twins(probes, "study", counts=True))
+    pd.testing.assert_series_equal(in_two_steps.changes.estimate, found.changes.estimate)
+
+
 def test_an_edited_probe_never_gets_a_recorded_score(command, tmp_path):
     corpora.train_command(tmp_path / "book", None, "study")
     assert run(command) == 0

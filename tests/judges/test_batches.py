@@ -71,8 +71,7 @@ def test_only_valid_replies_are_kept_and_the_rest_are_exported_again(exported, t
     assert run(["judges", "import", write(tmp_path / "out.jsonl", replies, "utf-8-sig")]) == 0
     said = capsys.readouterr().out
     assert all(
-        part in said
-        for part in ("(stored: 1", "already stored: 1", "429 (Slow down): 1", "cut short: 1", "batches: 1")
+        part in said for part in ("(stored: 1", "already stored: 1", "429 (Slow down): 1", "cut short: 1", "batches: 1")
     )
     assert exported() == rest
     assert [json.loads(file.read_text())["reply"] for file in results_folder().glob("replies/*")] == [GOOD]

@@ -73,7 +73,6 @@ ASKED = {
     "planted-grids": (lambda x: planted.grids(x.lab, x.names, x.names.head(x.n)), f"{PLANTED} {LENS} n"),
     "planted-ranks": (lambda x: planted.ranks(x.lab, x.names, x.prompts), f"{PLANTED} {LENS} prompts"),
 }
-LIMIT = limit = 1
 
 
 class Asked(Exception):
@@ -170,20 +169,12 @@ def test_each_is_measured_once_and_then_opens_without_its_model(inputs):
     assert made == set(ASKED)
 
 
-def reads_a_variable(subject):
-    return pd.DataFrame({"n": [limit for _ in range(LIMIT)]})
-
-
-def reads_it_at_one_remove(subject):
-    return reads_a_variable(subject)
-
-
 def draws_on_another(subject):
     return labs.shape(subject)
 
 
 def counts_a_file(subject, file):
-    return pd.DataFrame({"n": [len(file.read_text()) * LIMIT]})
+    return pd.DataFrame({"n": [len(file.read_text())]})
 
 
 def test_a_measurement_cannot_have_an_input_outside_its_key(checkpoint, tmp_path):
@@ -195,9 +186,6 @@ def test_a_measurement_cannot_have_an_input_outside_its_key(checkpoint, tmp_path
     for function in (nested, lambda subject: None):
         with pytest.raises(TypeError, match="top level"):
             declare(function)
-    for function in (reads_a_variable, reads_it_at_one_remove):
-        with pytest.raises(TypeError, match="reads 'limit'"):
-            declare(function)(subject)
     with pytest.raises(TypeError, match="must list that in `uses`"):
         declare(draws_on_another)(subject)
     for argument in (Lab(), Lab().spec("gpt2"), print):

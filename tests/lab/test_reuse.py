@@ -9,11 +9,9 @@ import pytest
 from helpers.cli.main import run
 from helpers.config.profiles import Training
 from helpers.lab.lab import Lab
-from helpers.lab.probes import plain_scores, scores
+from helpers.lab.probes import scores
 from helpers.models import loading
 from helpers.probes import scoring
-from helpers.stimuli.probes import read_probes
-from helpers.stimuli.registry import model_spec
 from helpers.training import lora
 
 
@@ -81,8 +79,13 @@ def test_a_rounded_score_does_not_depend_on_what_was_stored(checkpoint, probes, 
     assert asked == [2, 5]
 
 
-def test_the_command_scores_at_the_devices_precision_whatever_is_stored(checkpoint, probes, monkeypatch, asked):
-    lab, spec = Lab(), model_spec(str(checkpoint()))
-    exact = plain_scores(lab, read_probes(probes), spec)
+def test_the_command_scores_at_the_devices_precision_whatever_is_stored(
+    checkpoint, probes, monkeypatch, asked, capsys, tmp_path
+):
+    probes.to_csv(tmp_path / "probes.csv", index=False)
+    command = ["score", str(tmp_path / "probes.csv"), "--model", str(checkpoint())]
+    assert run(command) == 0
+    exact = capsys.readouterr().out
     monkeypatch.setattr("helpers.models.devices.default_dtype", lambda: "bfloat16")
-    assert not plain_scores(lab, read_probes(probes), spec).logprob.equals(exact.logprob) and asked == [5, 5]
+    assert run(command) == 0
+    assert capsys.readouterr().out != exact and asked == [5, 5]

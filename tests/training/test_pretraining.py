@@ -24,7 +24,7 @@ from helpers.training.muon import Muon, orthogonalised
 def command(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     corpora.write("corpus.jsonl", [*corpora.books(), corpora.book("late", 1925, "Late", "zyzzyva")])
-    return "pretrain --corpus corpus.jsonl --until 1913 --tokens 20000 --out".split()
+    return ["pretrain", "--corpus", "corpus.jsonl", "--until", "1913", "--tokens", "20000", "--out"]
 
 
 def test_a_model_learns_its_period_and_loads_in_plain_transformers(command, capsys):

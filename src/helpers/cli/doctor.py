@@ -38,7 +38,7 @@ def doctor(options: Namespace) -> None:
     failed = sum(bool(found.fault) for found in findings)
     print(
         f"\nA build from nothing: about {_duration(sum(found.whole for found in findings))}"
-        f"{', without the work that failed' * bool(failed)}. "
+        f"{', without the work that failed' if failed else ''}. "
         f"That allows each lens all of its {lab.profile.lens.max_prompts} prompts, and it stops once it has converged."
     )
     if failed:

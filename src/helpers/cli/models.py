@@ -1,21 +1,26 @@
 """`score`, `models` and `check`."""
 
+import sys
 from argparse import Namespace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+import helpers as ec
 from helpers.cli.options import add_model, check_csv, chosen_model, chosen_spec, claim_out, command
 from helpers.errors import UserError
 from helpers.files.spreadsheets import csv_text
-from helpers.stimuli.probes import read_probes
+from helpers.stats.normalising import UNITS
+from helpers.stimuli.probes import SCORE_COLUMNS, read_probes
 
 
 def register(commands: Any) -> None:
     parser = command(commands, "score", score)
     parser.add_argument("probes", metavar="PROBES", help="a table with the columns item, opening, kind and ending")
     add_model(parser)
+    parser.add_argument("--unit", choices=UNITS, help="add the score in this unit, and rank by it")
     parser.add_argument("--out", type=Path, metavar="FILE.csv", help="default: standard output")
     command(commands, "models", models)
     add_model(command(commands, "check", check), positional=True)
@@ -35,10 +40,18 @@ def score(options: Namespace) -> None:
 
 
 def _scores(options: Namespace, probes: pd.DataFrame) -> pd.DataFrame:
-    from helpers.lab.lab import Lab
-    from helpers.lab.probes import plain_scores
+    spec = chosen_spec(options)
+    found = ec.score(probes, spec.changed(dtype=spec.dtype or _default_dtype()), unit=options.unit)
+    return found.assign(model=spec.name)[[*SCORE_COLUMNS, *(["score", "unit"] if options.unit else [])]]
 
-    return plain_scores(Lab(), probes, chosen_spec(options))
+
+def _default_dtype() -> str:
+    """A build of torch that has no CUDA need not be imported to be asked, so a stored answer comes at once."""
+    if "torch" not in sys.modules and (version("torch").endswith("+cpu") or sys.platform == "darwin"):
+        return "float32"
+    from helpers.models.devices import default_dtype
+
+    return default_dtype()
 
 
 def models(_options: Namespace) -> None:

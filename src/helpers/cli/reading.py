@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+import helpers as ec
 from helpers.cli.options import add_model, check_csv, chosen_spec, command
 from helpers.errors import UserError
 from helpers.files.outputs import claim
@@ -26,8 +27,9 @@ def register_emotions(group: Any) -> None:
         help="texts that z is relative to; default: the openings of stories",
     )
     parser.add_argument("--prompt", metavar="WORDS", help="what precedes each word in the report; default: the study's")
-    parser.add_argument("--layer", type=int, help="of the probe; default: the profile's")
+    parser.add_argument("--layer", type=float, help="of the probe: its number, or a share of the depth")
     parser.add_argument("--cue", metavar="WORDS", help="what the probe reads after a text")
+    parser.add_argument("--pool-from", type=int, metavar="TOKEN", help="where a text's mean begins; default: 8")
     parser.add_argument("--stories", default=STORIES, metavar="FILE", help="to fit a probe on")
     parser.add_argument("--neutral", default=NEUTRAL, metavar="FILE", help="to fit a probe on")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="tests go in FILE-names.csv")
@@ -43,8 +45,6 @@ def register_lens(group: Any) -> None:
 
 def emotions(options: Namespace) -> None:
     """Read the emotions in any texts, and test each name against other names in the same sentence."""
-    from helpers.lab.reading import read_emotions
-
     inputs = [options.texts, options.probe, options.against, options.stories, options.neutral]
     has_names = len(exchanged(read_any_texts(options.texts)))
     check_csv(options.out)
@@ -53,9 +53,9 @@ def emotions(options: Namespace) -> None:
     names = claim(beside, "emotions read", inputs) if has_names else None
     chosen = {
         name: getattr(options, name)
-        for name in ("probe", "against", "prompt", "layer", "cue", "stories", "neutral", "profile")
+        for name in ("probe", "against", "prompt", "layer", "cue", "pool_from", "stories", "neutral", "profile")
     }
-    found = read_emotions(options.texts, chosen_spec(options), **chosen)
+    found = ec.read_emotions(options.texts, chosen_spec(options), **chosen)
     with out.writing() as scratch:
         write_csv(found.table, scratch)
     print(found, out.path, sep="\n\n")
@@ -71,11 +71,9 @@ def emotions(options: Namespace) -> None:
 
 def lens(options: Namespace) -> None:
     """Read any texts through a lens, and write their grids as a table and a page."""
-    from helpers.lab.reading import read_lens
-
     out = claim(options.out, "lens read", [options.texts, options.lens], folder=True)
     spec = chosen_spec(options)
-    found = read_lens(options.texts, spec, lens=options.lens, logit=options.logit, profile=options.profile)
+    found = ec.read_lens(options.texts, spec, lens=options.lens, logit=options.logit, profile=options.profile)
     with out.writing() as scratch:
         found.write(scratch)
     print(out.path / "grids.csv", out.path / "index.html", sep="\n")

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from helpers.comparison.questions import WON, Question
-from helpers.stats import contrasts
-from helpers.stats.intervals import ALPHA, detectable, holm, origin_of
+from helpers.comparison.questions import RAW, WON, Question
+from helpers.stats import contrasts, dates
+from helpers.stats.intervals import ALPHA, detectable, each, holm, origin_of
 from helpers.stats.normalising import normalised
 from helpers.stimuli.probes import KEY
 
@@ -32,36 +32,53 @@ def aligned(scores: pd.DataFrame, probes: pd.DataFrame, unit: str, *more: str) -
 
 
 def by_model(scores: pd.DataFrame, questions: Sequence[Question]) -> pd.DataFrame:
+    """Models that scored the same texts share the work on the design."""
+    texts = scores.groupby("model", sort=False).row.agg(frozenset)
+    answers: dict[tuple[str, Question], dict[str, Any]] = {}
+    origins = each(scores, ["model"], lambda _: {}).set_index("model").to_dict("index")
+    for _, models in texts.groupby(pd.factorize(texts)[0]):
+        for question in questions:
+            answer = _answerer(scores, question, models=dict.fromkeys(models.index, 1.0))
+            answers |= {(model, question): answer({model: 1}) | origins[model] for model in models.index}
     return _table(
-        [
-            (question, {"model": model} | question.labels | _answerer(rows, question)(None))
-            for model, rows in scores.groupby("model", sort=False)
-            for question in questions
-        ]
+        [(asked, {"model": name} | asked.labels | answers[name, asked]) for name in texts.index for asked in questions]
     )
 
 
-def over_time(series: Mapping[str, pd.DataFrame], questions: Sequence[Question]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tables `windows` and `changes`. `series` has, by name, the scores of twins with their `window` and `year`.
+def over_time(series: Mapping[str, pd.DataFrame], questions: Sequence[Question]) -> dict[str, pd.DataFrame]:
+    """The tables `windows`, `changes`, `steps` and `dates`, from twins' scores with their `window` and `year`, by name.
 
     A window has a `level`, and as its `estimate` that less the mean over windows, in which wordings' quirks cancel. A
     share of pairs is left as it is.
     """
-    levels, changes = [], []
+    levels, changes, steps, dated = [], [], [], []
     for name, scores in series.items():
-        years = contrasts.window_years(scores)
+        years, own = contrasts.window_years(scores), []
         spans = {FIRST_TO_LAST: {years.index[-1]: 1.0, years.index[0]: -1.0}, A_DECADE: contrasts.per_decade(scores)}
-        answerers = {question: _answerer(scores, question, spans[FIRST_TO_LAST]) for question in questions}
-        for question, answer in answerers.items():
+        answerers = {question: _answerer(scores, question, windows=spans[FIRST_TO_LAST]) for question in questions}
+        for change, windows in spans.items():
+            for question, answer in answerers.items():
+                own.append((question, {"model": name} | question.labels | {"change": change} | answer(windows)))
+        changes.append(table := _table(own))
+        for (question, answer), clear in zip(answerers.items(), table.get("finding", []), strict=False):
+            about = {"model": name} | question.labels
+            if question.by:
+                continue
             for window, year in years.items():
                 level = answer({window: 1})
                 found = level if question.measure == WON else answer(contrasts.from_average(window, years.index))
-                when = {"window": window, "year": year}
-                levels.append({"model": name} | question.labels | when | found | {"level": level["estimate"]})
-        for change, windows in spans.items():
-            for question, answer in answerers.items():
-                changes.append((question, {"model": name} | question.labels | {"change": change} | answer(windows)))
-    return pd.DataFrame(levels).drop(columns="p", errors="ignore"), _table(changes)
+                levels.append(about | {"window": window, "year": year} | found | {"level": level["estimate"]})
+            if question.measure == RAW:
+                marks = {"unit": level["unit"]} | origin_of(scores)
+                steps += [about | step | marks for step in dates.steps(answer, years, clear)]
+                events = [dates.overtaking(answer, years), dates.halfway(answer, years, clear)]
+                dated += [{"model": name, "kind": question.sides.name} | event | origin_of(scores) for event in events]
+    return {
+        "windows": pd.DataFrame(levels).drop(columns="p", errors="ignore"),
+        "changes": pd.concat(changes, ignore_index=True) if changes else pd.DataFrame(),
+        "steps": pd.DataFrame(steps),
+        "dates": pd.DataFrame(dated),
+    }
 
 
 def _table(answers: list[Answer]) -> pd.DataFrame:
@@ -77,17 +94,20 @@ def _table(answers: list[Answer]) -> pd.DataFrame:
 
 
 def _answerer(
-    scores: pd.DataFrame, question: Question, some_windows: contrasts.Weights | None = None
-) -> Callable[[contrasts.Weights | None], dict[str, Any]]:
-    """A function that answers the question for any weights on the windows, or with None for a single model."""
+    scores: pd.DataFrame,
+    question: Question,
+    windows: contrasts.Weights | None = None,
+    models: contrasts.Weights | None = None,
+) -> Callable[[contrasts.Weights], dict[str, Any]]:
+    """A function that answers the question for any weights on these windows of twins, or on these models."""
     rows = scores[question.rows[scores.row]]
-    contrast, about = question.contrast(rows, some_windows), {"against": " + ".join(question.sides.second)}
+    contrast, about = question.contrast(rows, windows, models), {"against": " + ".join(question.sides.second)}
     values = rows["logprob" if question.measure == WON else "score"].to_numpy(float)
     about |= {"unit": "pair" if question.measure == WON else rows.unit.iloc[0]} | origin_of(rows)
 
-    def answer(windows: contrasts.Weights | None) -> dict[str, Any]:
-        found = (contrast.over(windows) if windows else contrast).estimate(values)
-        if question.measure == WON and (not windows or np.isclose(sum(windows.values()), 1)):
+    def answer(weights: contrasts.Weights) -> dict[str, Any]:
+        found = contrast.over(weights).estimate(values)
+        if question.measure == WON and np.isclose(sum(weights.values()), 1):
             found = _as_share(found)
         elif abs(found["estimate"]) < ROUNDING and found["error"] < ROUNDING:  # as lift is, if no opening is read
             found |= dict.fromkeys(["estimate", "low", "high", "error", "smallest"], 0.0) | {"p": 1.0}

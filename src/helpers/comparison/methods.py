@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.comparison.questions import LIFT, WON, Question
-from helpers.figures.words import listed
+from helpers.figures.words import counted, listed
 from helpers.files.digests import digest
 from helpers.lab.counts import is_counts
 from helpers.lab.lab import Lab
@@ -43,7 +43,7 @@ def models(lab: Lab, specs: Mapping[str, ModelSpec], scores: pd.DataFrame, unit:
     if not specs:
         names = listed(scores.model.unique())
         return f"The scores of {names} were supplied as a table, which does not give their revisions. {score}"
-    recorded = " Some scores are from a recorded run." * bool(scores.origin.str.contains("recorded").any())
+    recorded = " Some scores are from a recorded run." if scores.origin.str.contains("recorded").any() else ""
     return f"They were scored with {listed(_model(lab, name, spec) for name, spec in specs.items())}. {score}{recorded}"
 
 
@@ -61,10 +61,6 @@ def twins(study: TwinStudy) -> str:
     )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _texts(source: object, probes: pd.DataFrame) -> str:
     neutral = is_neutral(probes)
     stories = probes[~neutral]
@@ -73,13 +69,15 @@ def _texts(source: object, probes: pd.DataFrame) -> str:
         texts = f"whole sentences in {counted(len(set(contests(stories))), 'item')}"
     else:
         texts = f"endings after {counted(stories.opening.nunique(), 'opening')}"
-        texts += f" and {counted(probes.opening[neutral].nunique(), 'neutral opening')}" * bool(neutral.any())
+        if neutral.any():
+            texts += f" and {counted(probes.opening[neutral].nunique(), 'neutral opening')}"
     wording = probes[["opening", "kind", "ending"]]
     mark = digest(wording.sort_values(list(wording), ignore_index=True))[:12]
     file = f"{Path(source).name}, " if isinstance(source, str | Path) else ""
+    credit = " The texts are model-written." if is_ours(source) else ""
     return (
         f"We compared {stories.kind.nunique()} kinds of {texts}, {len(probes):,} texts in all ({file}digest {mark})."
-        f" The kinds, with their numbers of wordings, were {kinds}.{' The texts are model-written.' * is_ours(source)}"
+        f" The kinds, with their numbers of wordings, were {kinds}.{credit}"
     )
 
 

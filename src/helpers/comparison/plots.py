@@ -8,15 +8,16 @@ from matplotlib.figure import Figure
 from helpers.comparison.questions import WON
 from helpers.figures import charts
 from helpers.figures.canvas import require
-from helpers.stats.normalising import Unit, normalised, phrase
+from helpers.stats.normalising import Unit, normalised, phrase, unit_of
 from helpers.stimuli.critique import is_neutral
 
 SHARE = "share of pairs won"
 
 
-def plot_scores(scores: pd.DataFrame | str | Path, unit: Unit = "byte") -> Figure:
-    """A dot for each wording: its mean score after the stories."""
+def plot_scores(scores: pd.DataFrame | str | Path, unit: Unit | None = None) -> Figure:
+    """A dot for each wording: its mean score after the stories, from a table that `score` gave, or its file."""
     table = _read(scores, "model", "kind", "ending", "logprob_per_byte")
+    unit = unit or unit_of(table)
     stories = table.assign(score=normalised(table, unit))[~is_neutral(table)]
     means = stories.groupby(["model", "kind", "ending"], sort=False).score.mean().reset_index()
     return charts.dots(means, "kind", f"log-probability {phrase(unit)}", x="score", by="model", at=None, shared=False)
@@ -36,7 +37,7 @@ def plot_windows(windows: pd.DataFrame | str | Path) -> Figure:
     table, shares = _one_scale(_read(windows, "model", "kind", "measure", "window", "estimate"))
     table = table.assign(panel=_joined(table, "model", "measure"))
     label = SHARE if shares else f"{_unit(table)}, above or below its average window"
-    return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 * shares)
+    return charts.over_windows(table, label, hue="kind", by="panel", at=0.5 if shares else 0)
 
 
 def _read(given: pd.DataFrame | str | Path, *columns: str) -> pd.DataFrame:

@@ -47,10 +47,10 @@ class Question:
     def baseline(self) -> str | None:
         return NEUTRAL if self.measure == LIFT else None
 
-    def contrast(self, scores: pd.DataFrame, windows: Weights | None = None) -> Contrast:
+    def contrast(self, scores: pd.DataFrame, windows: Weights | None = None, models: Weights | None = None) -> Contrast:
         if self.measure == WON:
-            return Contrast.of_wins(scores, self.sides.first[0], self.sides.second[0], windows)
-        return Contrast.of(scores, self.weights, self.baseline, windows)
+            return Contrast.of_wins(scores, self.sides.first[0], self.sides.second[0], windows, models)
+        return Contrast.of(scores, self.weights, self.baseline, windows, models)
 
     @property
     def labels(self) -> dict[str, str]:
@@ -116,7 +116,7 @@ def _named(contrasts: Contrasts, kinds: list[str]) -> Iterator[Sides]:
     if isinstance(contrasts, Mapping):
         named = list(contrasts.items())
     else:
-        texts = [contrasts] * bool(contrasts) if isinstance(contrasts, str) else contrasts
+        texts = filter(None, [contrasts]) if isinstance(contrasts, str) else contrasts
         named = [_name_apart(text, kinds) for text in texts]
     for name, text in named:
         halves = re.split(r"\s+vs\.?\s+", str(text).strip(), flags=re.IGNORECASE)

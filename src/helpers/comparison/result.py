@@ -22,7 +22,18 @@ from helpers.figures import page
 from helpers.files.outputs import Output, claim
 from helpers.files.spreadsheets import write_csv
 
-TABLES = ["estimates", "breakdowns", "windows", "changes", "change_breakdowns", "warnings", "scores", "twin_scores"]
+TABLES = [
+    "estimates",
+    "breakdowns",
+    "windows",
+    "changes",
+    "change_breakdowns",
+    "steps",
+    "dates",
+    "warnings",
+    "scores",
+    "twin_scores",
+]
 FORMATS = ["pdf", "svg", "png"]
 SHOWN = ["model", "by", "group", "kind", "measure", "change", "estimate", "low", "high", "p", "p_holm"]
 HEADINGS = {
@@ -45,7 +56,18 @@ class Exhibit(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
-    """What `compare` found. A table that was not asked for is empty."""
+    """What `compare` found. It shows itself in a notebook. A table that was not asked for is empty.
+
+    - `estimates`: a row for each model, measure and kind, with `estimate, low, high, p, p_holm, finding`.
+    - `breakdowns`: the same for each `group` of each column in `by`.
+    - `windows`: each measure in each window of years.
+    - `changes`, `change_breakdowns`: each measure's change from the first window to the last, and in a decade.
+    - `steps`: the change `from` each window `to` the next, and its `share` of the whole.
+    - `dates`: the year in which each kind `overtakes` its rivals, and by which `half` of its change had come.
+    - `warnings`: what could mislead.
+    - `probes`, `scores`, `twin_scores`: what the estimates were made from.
+    - `methods`: a paragraph for a paper.
+    """
 
     probes: pd.DataFrame
     scores: pd.DataFrame
@@ -55,6 +77,8 @@ class Comparison:
     windows: pd.DataFrame
     changes: pd.DataFrame
     change_breakdowns: pd.DataFrame
+    steps: pd.DataFrame
+    dates: pd.DataFrame
     warnings: pd.DataFrame
     methods: str
     source: str | Path | None = None
@@ -108,7 +132,7 @@ class Comparison:
     def __repr__(self) -> str:
         tables = [table.filter(SHOWN) for table in (self.estimates, self.breakdowns, self.changes) if len(table)]
         warnings = [
-            f"Warning: {name}{f' ({where})' * bool(where)}. {reason}"
+            f"Warning: {name} ({where}). {reason}" if where else f"Warning: {name}. {reason}"
             for name, where, reason in self.warnings.itertuples(index=False)
         ]
         shown = [table.to_string(index=False, float_format="{:.4f}".format, na_rep="") for table in tables]
@@ -128,7 +152,7 @@ class Comparison:
             **_by_column("changes-by", "twins", self.change_breakdowns),
         }
         return {
-            name + "-won" * bool(won): exhibit._replace(data=rows)
+            f"{name}-won" if won else name: exhibit._replace(data=rows)
             for name, exhibit in whole.items()
             if len(exhibit.data)
             for won, rows in exhibit.data.groupby(exhibit.data.measure == WON)

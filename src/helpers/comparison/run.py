@@ -7,7 +7,19 @@ import pandas as pd
 
 from helpers.comparison import estimates, methods
 from helpers.comparison.cautions import Bare, cautions, without_openings
-from helpers.comparison.measuring import STUDY, Models, Probes, are_scores, are_twins, named, read_probes
+from helpers.comparison.measuring import (
+    STUDY,
+    TWINS,
+    WORD_COUNTS,
+    Models,
+    Probes,
+    are_scores,
+    are_twins,
+    by_reader,
+    named,
+    read_probes,
+    twins_and_rivals,
+)
 from helpers.comparison.questions import Contrasts, Question, ask
 from helpers.comparison.result import Comparison
 from helpers.errors import UserError
@@ -15,11 +27,9 @@ from helpers.lab.counts import COUNTS, is_counts
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
 from helpers.project import locate
-from helpers.stats.normalising import Unit, phrase
+from helpers.stats.normalising import Unit, phrase, unit_of
 from helpers.stimuli.probes import KEY
 from helpers.stimuli.registry import ModelSpec
-
-TWINS, WORD_COUNTS = "twins", "word-counts"
 
 
 def compare(
@@ -29,17 +39,33 @@ def compare(
     twins: bool | str | Path = False,
     contrasts: Contrasts = (),
     by: str | Sequence[str] = (),
-    unit: Unit = "byte",
+    unit: Unit | None = None,
     profile: str = "laptop",
     lab: Lab | None = None,
 ) -> Comparison:
     """Which kinds of ending each model expects, with intervals over openings and wordings.
 
-    `twins` also follows each measure over the windows of a study: the book's, or the one in a folder. `contrasts` are
-    written as "a + b vs c" or "NAME = a vs b". `by` names columns of the probes to break the estimates down by.
-    `unit` is what a log-probability is divided by: "byte", "token", "word", or "sum" for nothing.
-    With no `models`, a table from `score` or `twins` is taken as it stands, and other probes go to the profile's.
+    Args:
+        probes: What `read_probes` takes. With no `models`, a table from `score` or `twins` is taken as it stands.
+        models: Names, folders, hub ids or loaded models, in a list or set apart by commas. By default, the profile's.
+        twins: True, or a study's folder, also follows each measure over that study's windows of years.
+        contrasts: Kinds against others, as "a + b vs c" or "NAME = a vs b". Each kind is always set against the rest.
+        by: Columns of the probes to break the estimates down by.
+        unit: What a log-probability is divided by: "byte", "token", "word", or "sum" for nothing. By default it is
+            the unit that the table of scores names, or else "byte".
+        profile: The name or file of a profile, which gives the precision and the default models.
+        lab: From `begin`, in place of `profile`. It keeps a model loaded from one call to the next.
+
+    Returns:
+        The tables, figures and methods paragraph.
+
+    Example::
+
+        found = ec.compare("fates.xlsx", "gpt2,word-counts", twins=True, contrasts="marriage vs work")
+        found.plot().savefig("fates.pdf")
     """
+    given = isinstance(probes, pd.DataFrame) and are_scores(probes) and not models
+    unit = unit or (unit_of(probes) if given else "byte")
     phrase(unit)
     table, lab = read_probes(probes), lab or Lab(profile)
     questions, gaps = ask(table, contrasts, by)
@@ -48,21 +74,21 @@ def compare(
     specs: dict[str, ModelSpec] = {}
     series: dict[str, pd.DataFrame] = {}
     bare: Bare = {}
-    if isinstance(probes, pd.DataFrame) and are_scores(probes) and not models:
+    if given:
         scored = _given(probes, table)
         series = _readers(scored) if are_twins(scored) else {}
     else:
         specs = {name: _own_counts(spec, study) for name, spec in named(lab, models).items()}
         scored, bare = _scores(lab, table, specs)
     if study:
-        series = _series(lab, table, study, specs)
+        own = (study.folder / COUNTS).resolve()
+        rivals = [name for name, spec in specs.items() if is_counts(spec) and locate(spec.source).resolve() == own]
+        series = twins_and_rivals(lab, table, study, rivals)
     found = _estimates(table, scored, series, questions, unit)
     return Comparison(
         probes=table,
         scores=scored,
-        twin_scores=pd.concat(series, names=["reader"]).reset_index("reader").reset_index(drop=True)
-        if series
-        else pd.DataFrame(),
+        twin_scores=by_reader(series) if series else pd.DataFrame(),
         warnings=cautions(table, scored, gaps, found["estimates"], bare),
         methods=methods.paragraph(
             probes, table, questions, methods.models(lab, specs, scored, unit), about_twins, found
@@ -114,28 +140,14 @@ def _scores(lab: Lab, probes: pd.DataFrame, specs: dict[str, ModelSpec]) -> tupl
     return pd.concat(tables, ignore_index=True), bare
 
 
-def _series(lab: Lab, probes: pd.DataFrame, study: TwinStudy, specs: dict[str, ModelSpec]) -> dict[str, pd.DataFrame]:
-    from helpers.lab.probes import set_aside
-
-    probes, own = set_aside(probes, ["reader"]), (study.folder / COUNTS).resolve()
-    found = {TWINS: study.scores(lab, probes)[0]}
-    for name, spec in specs.items():
-        if is_counts(spec) and locate(spec.source).resolve() == own:
-            found[name] = study.rival_scores(probes)
-    return found
-
-
 def _estimates(
     probes: pd.DataFrame, scored: pd.DataFrame, series: dict[str, pd.DataFrame], questions: list[Question], unit: str
 ) -> dict[str, pd.DataFrame]:
     whole, parts = ([question for question in questions if bool(question.by) == is_part] for is_part in (False, True))
     scores = estimates.aligned(scored, probes, unit)
     dated = {name: estimates.aligned(table, probes, unit, "window", "year") for name, table in series.items()}
-    windows, changes = estimates.over_time(dated, whole)
-    return {
+    return estimates.over_time(dated, whole) | {
         "estimates": estimates.by_model(scores, whole),
         "breakdowns": estimates.by_model(scores, parts),
-        "windows": windows,
-        "changes": changes,
-        "change_breakdowns": estimates.over_time(dated, parts)[1],
+        "change_breakdowns": estimates.over_time(dated, parts)["changes"],
     }

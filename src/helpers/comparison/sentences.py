@@ -2,9 +2,8 @@
 
 import pandas as pd
 
-from helpers.comparison.methods import counted
 from helpers.comparison.questions import LIFT, RAW, WON
-from helpers.figures.words import interval, listed
+from helpers.figures.words import counted, interval, listed
 from helpers.stats.normalising import phrase
 
 MEANINGS = {
@@ -19,7 +18,7 @@ def caption(table: pd.DataFrame, unit: str) -> str:
     """`unit` is the word for an opening, or for what stands in its place."""
     meanings = [MEANINGS[row.measure].format(_unit(row.unit)) for row in table.drop_duplicates("measure").itertuples()]
     centred = "window" in table and WON not in set(table.measure)
-    lines = "Each line is drawn about its own mean over the windows." * centred
+    lines = "Each line is drawn about its own mean over the windows." if centred else ""
     return " ".join(filter(None, [findings(table), *meanings, _bars(table, unit), lines]))
 
 
@@ -34,7 +33,7 @@ def findings(table: pd.DataFrame) -> str:
     if clear.empty:
         return f"No {noun} here stands out from chance after Holm's correction."
     names = [f"{_name(row)}, {_value(row)}" for _, row in clear.head(MOST_LISTED).iterrows()]
-    more = f"; and {len(clear) - MOST_LISTED} more" * (len(clear) > MOST_LISTED)
+    more = f"; and {len(clear) - MOST_LISTED} more" if len(clear) > MOST_LISTED else ""
     return f"After Holm's correction, these {noun}s stand out from chance: {'; '.join(names)}{more}."
 
 
@@ -46,7 +45,8 @@ def power(table: pd.DataFrame, unit: str) -> list[str]:
         if len(untested := rows[rows.smallest.isna()]):
             found.append(
                 f"For {where}, no effect could be detected in {listed(untested.kind.head(MOST_LISTED))}"
-                f"{', among others' * (len(untested) > MOST_LISTED)}: that takes more {listed(untested.more.unique())}."
+                f"{', among others' if len(untested) > MOST_LISTED else ''}: that takes more"
+                f" {listed(untested.more.unique())}."
             )
         if len(tested := rows[rows.smallest > 0]):
             found.append(f"For {where}, {_reach(tested)} {_advice(tested, unit)}")
@@ -65,7 +65,8 @@ def _unit(unit: str) -> str:
 def _advice(rows: pd.DataFrame, unit: str) -> str:
     best = rows.more.value_counts().index[0]
     gain = rows.narrower[rows.more == best].mean()
-    what = f"{unit}s" + ", neutral ones among them," * (rows.measure.iloc[0] == LIFT) if best == "openings" else best
+    openings = f"{unit}s, neutral ones among them," if rows.measure.iloc[0] == LIFT else f"{unit}s"
+    what = openings if best == "openings" else best
     narrowing = "" if pd.isna(gain) else f": twice as many would narrow the intervals by about {gain:.0%}"
     return f"More {what} would help most{narrowing}."
 
@@ -79,7 +80,8 @@ def _bars(table: pd.DataFrame, unit: str) -> str:
 
 
 def _span(numbers: pd.Series, noun: str) -> str:
-    return f"{numbers.min():,} to " * int(numbers.min() < numbers.max()) + counted(int(numbers.max()), noun)
+    most = counted(int(numbers.max()), noun)
+    return f"{numbers.min():,} to {most}" if numbers.min() < numbers.max() else most
 
 
 def _name(row: pd.Series) -> str:

@@ -114,7 +114,7 @@ def _views(
         [layer, cue_layer(model, layer)],
     )
     room = model.context - len(cue)
-    states = each_residual(model, [row + cue * (len(row) <= room) for row in rows], layers, label)
+    states = each_residual(model, [row + cue if len(row) <= room else row for row in rows], layers, label)
     shortened = each_residual(model, [row[:room] + cue for row in rows if len(row) > room], layers, label)
     for row, span, both in zip(rows, spans, states, strict=True):
         last = both if len(row) <= room else next(shortened)

@@ -24,6 +24,10 @@ def listed(items: Iterable[object], empty: str = "none") -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
 def by_side(row: Any, above: str, below: str, unclear: str) -> str:
     """The words for an interval that lies above zero, below it, or across it."""
     return above if row.low > 0 else below if row.high < 0 else unclear

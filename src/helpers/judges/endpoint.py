@@ -93,10 +93,10 @@ class EndpointJudge:
     def _stop(self, chat: Chat, task: str, fault: Fault) -> UserError:
         detail = "" if fault.status == 401 else chat.quotable(fault.detail)
         advice = ADVICE.get(fault.cause) or ADVICE.get(fault.status, "")
-        return UserError(
-            f"The judge {self.endpoint.model} fails at the task {task}: {fault.cause}{f' ({detail})' * bool(detail)}."
-            f" {advice}{' ' * bool(advice)}The other cases were not sent, and the valid replies so far are kept."
-        )
+        cause = f"{fault.cause} ({detail})" if detail else fault.cause
+        rest = "The other cases were not sent, and the valid replies so far are kept."
+        said = [f"The judge {self.endpoint.model} fails at the task {task}: {cause}.", advice, rest]
+        return UserError(" ".join(filter(None, said)))
 
 
 def _is_general(fault: Fault) -> bool:

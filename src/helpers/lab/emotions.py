@@ -25,15 +25,15 @@ N_AXES = 4
 
 @dataclass(frozen=True)
 class ProbeTexts:
-    """What probes are fitted on, and how. With no `layer`, it is the profile's share of each model's depth."""
+    """What probes are fitted on, and how. A `layer` below 1 is a share of the depth. With none, it is the profile's."""
 
     stories: pd.DataFrame
     neutral: list[str]
-    layer: int | None = None
+    layer: float | None = None
     pooling: Pooling = field(default_factory=Pooling)
 
     @classmethod
-    def read(cls, stories: Source, neutral: Source, layer: int | None = None, **pooling: Any) -> "ProbeTexts":
+    def read(cls, stories: Source, neutral: Source, layer: float | None = None, **pooling: Any) -> "ProbeTexts":
         """`pooling` may set `cue`, `story_start` and `carrier_start`."""
         given = Pooling.checked(**{name: value for name, value in pooling.items() if value is not None})
         fitting = cls(read_stories(stories), read_texts(neutral), layer, given)
@@ -42,11 +42,14 @@ class ProbeTexts:
 
     def arguments(self, lab: Lab, model: Name) -> tuple[pd.DataFrame, list[str], int, Pooling]:
         """What each measurement below begins with."""
-        return self.stories, self.neutral, read_layer(lab, model) if self.layer is None else self.layer, self.pooling
+        return self.stories, self.neutral, read_layer(lab, model, self.layer), self.pooling
 
 
-def read_layer(lab: Lab, model: Name) -> int:
-    return lab.layers(model, [lab.profile.layer])[0]
+def read_layer(lab: Lab, model: Name, layer: float | None = None) -> int:
+    layer = lab.profile.layer if layer is None else layer
+    if layer < 0 or (layer > 1 and layer != int(layer)):
+        raise UserError(f"A layer is a whole number from 0, or a share of the depth below 1, and not {layer}.")
+    return lab.layers(model, [layer])[0] if layer < 1 else int(layer)
 
 
 def activations(lab: Lab, model: Name, fitting: ProbeTexts) -> tuple[np.ndarray, np.ndarray]:

@@ -54,8 +54,8 @@ class Judges:
         """Each knowledge judge's verdicts on `cases.readouts`."""
         first = self._first("knowledge", shown, RULE, lambda rows: rules.Permutation(rows, self.similarity).knowledge())
         others = [self._ask(seat, "knowledge", shown) for seat in self.seats[1:]]
-        for other in others:
-            other["judge"] += " (second)" * (self.seats[0].name == self.seats[1].name)
+        if others and self.seats[0].name == self.seats[1].name:
+            others[0]["judge"] += " (second)"
         return pd.concat([first, *others], ignore_index=True)
 
     def consistency(self, shown: pd.DataFrame) -> pd.DataFrame:

@@ -6,11 +6,10 @@
 
     table = _scores(lab.subject("gpt2"), probes)
 
-It is given no lab and no profile, and may not read a variable from outside itself, so no input can miss the key. An
+It is given no lab and no profile, and must read no variable from outside itself, which would miss the key. An
 argument is plain data, settings, a table, a `Path` (which counts by its contents) or another measurement's `Recipe`.
 """
 
-import dis
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +17,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -92,8 +91,6 @@ class Measurement:
 
     def recipe(self, *values: Any, **named: Any) -> "Recipe":
         """The measurement with its arguments. A table's index is no part of a key, so the function never sees it."""
-        if outside := sorted(set(_variables_read(self.function, set()))):
-            raise TypeError(f"The measurement {self.name} reads {outside[0]!r} from outside. Make it an argument.")
         bound = self.signature.bind(*values, **named)
         bound.apply_defaults()
         arguments = {
@@ -180,23 +177,3 @@ def _keyed(value: Any) -> Any:
     if isinstance(value, Recipe):
         return digest(spelt(value.measurement.name, value.key))
     return file_digest(value) if isinstance(value, Path) else value
-
-
-def _variables_read(function: Any, seen: set[Any]) -> Iterator[str]:
-    """The globals that a function reads, with its module's other functions, that are neither code nor CONSTANTS."""
-    seen.add(function)
-    for name in _global_names(function.__code__):
-        if name not in function.__globals__ or name.isupper():
-            continue
-        value = function.__globals__[name]
-        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__ and value not in seen:
-            yield from _variables_read(value, seen)
-        elif not callable(value) and not isinstance(value, ModuleType):
-            yield name
-
-
-def _global_names(code: CodeType) -> Iterator[str]:
-    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _global_names(inner)

@@ -73,11 +73,24 @@ def pretrain(
     hold_out: Source | None = None,
     seed: int = 0,
 ) -> Path:
-    """Train a tokenizer and a language model from nothing, on the texts of `corpus` dated from `since` to `until`.
+    """Train a tokenizer and a language model from nothing, on the texts of a period. A stopped run resumes.
 
-    Training stops after `minutes` or `tokens`, or ten minutes if neither is given, and the model's size follows from
-    that. `hold_out` is a table with a column `author`: those authors are never read, and test the model. A stopped run
-    resumes. Returns the folder `out`, which `compare` takes as a model, as in `ec.pretrain("novels", 1913, "mine")`.
+    Args:
+        corpus: A folder or file of dated texts.
+        until: The last year that the model may read.
+        out: The folder to write.
+        minutes: Of training. With neither this nor `tokens`, ten. The model's size follows from the budget.
+        tokens: To read.
+        since: The first year that it may read.
+        hold_out: A table with `author`: those who are never read, and test the model. By default, one in twenty.
+        seed: Of the first weights and the order of reading.
+
+    Returns:
+        The folder, which `compare` and plain transformers take as a model.
+
+    Example::
+
+        ec.compare("fates.xlsx", ec.pretrain("novels", 1913, "my-1913", minutes=30))
     """
     source, output = locate(corpus), claim(out, "pretrain", [corpus], folder=True)
     authors = None if hold_out is None else sorted(set(read_table(hold_out, ["author"]).author))
@@ -224,9 +237,8 @@ It repeats their prejudices, and what it writes is invented.
 | Bits per byte | {last["bits_per_byte"]:.3f}, on 128-token passages of {len(unread):,} texts by authors it never read |
 
 It did not read paragraphs with a later date or term, nor the first {period.FRONT:.0%} and last {period.BACK:.1%} of a
-long book, where editors put their additions. Its cutoff is only as good as the corpus's dates: test it with
-`empty-chair check MODEL --cutoff {request.until}`. The tokenizer reads curly quotes as straight ones, and empty lines
-as one line break.
+long book, where editors put their additions. Its cutoff is only as good as the corpus's dates.
+The tokenizer reads curly quotes as straight ones, and empty lines as one line break.
 
 To make it again:
 

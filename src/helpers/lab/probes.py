@@ -1,8 +1,6 @@
 """Scores and samples, stored."""
 
-import sys
 from collections.abc import Iterable
-from importlib.metadata import version
 
 import pandas as pd
 
@@ -12,7 +10,7 @@ from helpers.lab.lab import Lab, Names
 from helpers.lab.measurement import Subject, measurement
 from helpers.probes import scoring
 from helpers.results.rows import remembered
-from helpers.stimuli.probes import KEY, SCORE_COLUMNS, check_probes, wording
+from helpers.stimuli.probes import KEY, check_probes, wording
 from helpers.stimuli.profiles import Sampling
 from helpers.stimuli.registry import ModelSpec
 from helpers.stimuli.screen import screen
@@ -33,21 +31,6 @@ def _one_models_scores(lab: Lab, spec: ModelSpec, probes: pd.DataFrame) -> pd.Da
         return count_scores(spec, probes)
     precision = PRECISION["four_bit" if spec.four_bit else str(spec.dtype)]
     return scoring.ranked(_scores(lab.subject(spec), wording(probes)), probes).assign(precision=precision)
-
-
-def plain_scores(lab: Lab, probes: pd.DataFrame, spec: ModelSpec) -> pd.DataFrame:
-    """As `probes.scoring.score` gives them on `load(spec)`, but stored."""
-    spec = spec if is_counts(spec) else spec.changed(dtype=spec.dtype or _default_dtype())
-    return _one_models_scores(lab, spec, probes).assign(model=spec.name)[SCORE_COLUMNS]
-
-
-def _default_dtype() -> str:
-    """A build of torch that has no CUDA need not be imported to be asked, so a stored answer comes at once."""
-    if "torch" not in sys.modules and (version("torch").endswith("+cpu") or sys.platform == "darwin"):
-        return "float32"
-    from helpers.models.devices import default_dtype
-
-    return default_dtype()
 
 
 def beside(scored: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:

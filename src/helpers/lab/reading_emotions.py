@@ -84,14 +84,16 @@ def read(
     z = tests.channel_z(values(list(texts.text)), values(reference))
     index = pd.MultiIndex.from_product([texts.id, tests.CHANNELS, probe.emotions], names=["id", "channel", "emotion"])
     table = pd.Series(z.ravel(), index, name="z").reset_index()
-    cue = f" and after “{probe.pooling.cue.strip()}”" if probe.cued else ""
+    cue = f" from token {probe.pooling.carrier_start} on"
+    cue += f" and after “{probe.pooling.cue.strip()}”" if probe.cued else ""
     notes = [
         f"Read by {lab.label(spec.title, spec)}, with the probe at layer {probe.layer}{cue}, and the report after"
         f" “{' '.join(prompt.split())}”. For each emotion, z is relative to {scale}"
     ]
     if variants.empty:
-        lone = ["There is only one name, so there are no others to test it against."] * bool(texts.name.ne("").any())
-        return EmotionReading(table, pd.DataFrame(), pd.DataFrame(), notes + lone)
+        if texts.name.ne("").any():
+            notes.append("There is only one name, so there are no others to test it against.")
+        return EmotionReading(table, pd.DataFrame(), pd.DataFrame(), notes)
     expected = dict(zip(texts.id, texts.expected_emotions.map(expected_words), strict=True))
     names, overall = _test_names(variants, values, probe.emotions, expected)
     if strange := sorted({word for words in expected.values() for word in words} - set(probe.emotions)):

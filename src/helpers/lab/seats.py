@@ -83,6 +83,6 @@ def seats(lab: Lab) -> list[Seat]:
     judges, found = lab.profile.judges, []
     for number, judge in enumerate(judges, 1):
         again = number == 2 and (None, judge.model) == (judge.url, judges[0].model) and not judges[0].url
-        replies = Replies(lab.store.folder / "replies", judge.url, judge.model + " (second)" * again)
+        replies = Replies(lab.store.folder / "replies", judge.url, f"{judge.model} (second)" if again else judge.model)
         found.append(Seat(judge, number, replies, lab.store.stored_only))
     return found

@@ -1,7 +1,8 @@
 """Faster arithmetic, chiefly float32 on a CPU, with the same results to rounding."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -51,6 +52,19 @@ def _joined(parts: list[Tensor], dim: int) -> Tensor:
     for place, part in zip(whole.split(sizes, dim), parts, strict=True):
         place.copy_(part)
     return whole
+
+
+@contextmanager
+def forward_replaced(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None]:
+    """Within the block, the module runs `forward` in place of its own."""
+    own = vars(module).get("forward")
+    module.forward = forward
+    try:
+        yield
+    finally:
+        del module.forward
+        if own is not None:
+            module.forward = own
 
 
 def matrix(layer: Any) -> Tensor:

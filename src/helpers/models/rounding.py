@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from torch import Tensor
 
-from helpers.models.kernels import has_onednn, is_plain_linear, matrix
+from helpers.models.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
 from helpers.models.model import Model
 
 NARROWEST = 256
@@ -30,7 +29,7 @@ def rounded(model: Model) -> Iterator[None]:
     with ExitStack() as stack:
         for layer in model.net.modules():
             if is_plain_linear(layer) and not layer.weight.requires_grad:
-                stack.enter_context(patch.object(layer, "forward", _Rounded(layer)))
+                stack.enter_context(forward_replaced(layer, _Rounded(layer)))
         # Its own cache would keep a trained weight's first value.
         stack.enter_context(torch.autocast(model.device.type, torch.bfloat16, cache_enabled=False))
         yield

@@ -135,7 +135,7 @@ def _weights(source: Source, code: bool) -> Part:
     tensors = next(filter(None, (source.matching(pattern) for pattern in WEIGHTS)), [])
     if tensors and "config.json" in source.sizes:
         index = "model.safetensors.index.json" if tensors[0].endswith("safetensors") else "pytorch_model.bin.index.json"
-        beside = source.matching("config.json", "quantize_config.json", index, *["*.py"] * code)
+        beside = source.matching("config.json", "quantize_config.json", index, *(["*.py"] if code else []))
         return Part(source, "transformers", tensors + beside)
     if steps := [match[1] for file in source.sizes if (match := re.fullmatch(r"model_(\d+)\.pt", file))]:
         step = max(steps, key=int)
@@ -155,7 +155,9 @@ def _weights(source: Source, code: bool) -> Part:
 
 def tokenizer_in(source: Source, code: bool) -> Part:
     if source.matching(*TOKENIZERS):
-        return Part(source, "transformers", source.matching(*TOKENIZERS, *BESIDE_TOKENIZERS, *["*.py"] * code))
+        return Part(
+            source, "transformers", source.matching(*TOKENIZERS, *BESIDE_TOKENIZERS, *(["*.py"] if code else []))
+        )
     for file in ("tokenizer/tokenizer.pkl", "tokenizer.pkl"):
         if file in source.sizes:
             return Part(source, "nanochat", [file])

@@ -15,7 +15,7 @@ SPARES: dict[Hashable, dict[str, Tensor]] = {}
 
 
 def has_room(needed: int) -> bool:
-    """Nothing gives way to a newcomer. Models are wanted in turn, so the oldest is the one that is wanted next."""
+    """The cache evicts nothing, because models are used in rotation and the oldest is wanted next."""
     held = sum(weight.nbytes for weights in SPARES.values() for weight in weights.values())
     return needed + RESERVE <= min(psutil.virtual_memory().available, main_memory() - held)
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
-from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
 
 from helpers.files.digests import digest
+from helpers.models.kernels import forward_replaced
 
 MAX_BYTES = 1_500_000_000
 INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -17,10 +17,10 @@ INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 
 @dataclass
 class Outputs:
-    """Trunks' outputs, within MAX_BYTES.
+    """A cache of trunks' outputs, within MAX_BYTES.
 
-    Each adapter reads the same texts in the same order, so dropping the oldest would drop just what is wanted next.
-    Only what neither this adapter nor the last one has read gives way. Failing that, nothing more is kept.
+    Adapters read the same texts in the same order, so evicting the oldest would evict what is wanted next. It evicts
+    only what neither this adapter nor the last one has read, and when full of the rest, it takes no more.
     """
 
     recent: dict[Hashable, Tensor] = field(default_factory=dict)
@@ -77,7 +77,7 @@ class Trunk:
             else:
                 for block in self.blocks:
                     forward = _giving(known) if block is self.blocks[-1] else _passing
-                    stack.enter_context(patch.object(block, "forward", forward))
+                    stack.enter_context(forward_replaced(block, forward))
             yield
 
     def _parts(self) -> list[nn.Module]:

@@ -40,12 +40,12 @@ def build(
     runs = {chapter: chapter.parameters({"profile": profile} | given) for chapter in select(chapters, names, given)}
     html = book / "_build" / "html"
     html.parent.mkdir(exist_ok=True)
-    command = ["empty-chair", "build", "--profile", Path(profile).name, *["--fresh"] * fresh]
+    command = ["empty-chair", "build", "--profile", Path(profile).name, *(["--fresh"] if fresh else [])]
     command += [Path(name).stem for name in names]
     variables = {
         "EMPTY_CHAIR_COMMAND": shlex.join(command),
-        "EMPTY_CHAIR_STORED_ONLY": "1" * stored_only,
-        "EMPTY_CHAIR_FRESH_SINCE": datetime.now(UTC).isoformat(timespec="seconds") * fresh,
+        "EMPTY_CHAIR_STORED_ONLY": "1" if stored_only else "",
+        "EMPTY_CHAIR_FRESH_SINCE": datetime.now(UTC).isoformat(timespec="seconds") if fresh else "",
     }
     with FileLock(html.parent / ".lock"), environment(**variables):
         recover(html)

@@ -115,12 +115,14 @@ class Contrast:
         return contrast.over(windows or models or {names.iloc[0]: 1})
 
     @classmethod
-    def of_wins(cls, scores: pd.DataFrame, kind: str, rival: str, windows: Weights | None = None) -> "Contrast":
+    def of_wins(
+        cls, scores: pd.DataFrame, kind: str, rival: str, windows: Weights | None = None, models: Weights | None = None
+    ) -> "Contrast":
         """The share of pairs that `kind` wins, less a half. Its texts meet all the rival's of their item.
 
         Each item weighs once, and a tie counts half.
         """
-        texts, places, names = _texts(scores, [kind, rival], None, windows, None)
+        texts, places, names = _texts(scores, [kind, rival], None, windows, models)
         sides = (texts.assign(at=range(len(texts)))[texts.kind == each][["contest", "at"]] for each in (0, 1))
         pairs = pd.merge(*sides, on="contest")
         if pairs.empty:
@@ -134,12 +136,12 @@ class Contrast:
             lead = np.sign(np.round(values[places[own]] - values[places[other]], 6)) / 4
             return np.concatenate([lead, -lead])
 
-        return cls(layout, margins, names, bool(windows)).over(windows or {names.iloc[0]: 1})
+        return cls(layout, margins, names, bool(windows)).over(windows or models or {names.iloc[0]: 1})
 
     def over(self, windows: Weights) -> "Contrast":
         """The same contrast of kinds, with other weights on the windows."""
-        shares = self.windows.map(dict(windows)).astype(float).fillna(0) / self.windows.map(self.windows.value_counts())
-        return replace(self, shares=shares.to_numpy())
+        names = self.windows.tolist()
+        return replace(self, shares=np.array([windows.get(name, 0) / names.count(name) for name in names]))
 
     def estimate(self, values: np.ndarray) -> dict[str, float]:
         """`values` has one for each row of the scores."""

@@ -1,6 +1,6 @@
 """What a text's log-probability is divided by."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -21,6 +21,12 @@ def phrase(unit: str) -> str:
     if unit not in UNITS:
         raise unknown("unit", unit, UNITS)
     return UNITS[unit][0]
+
+
+def unit_of(scores: pd.DataFrame) -> Any:
+    """The unit in which `score` gave a table. One that names none is taken per byte."""
+    named = {"score", "unit"} <= set(scores) and scores.unit.isin(UNITS).all()
+    return scores.unit.iloc[0] if named else "byte"
 
 
 def normalised(scores: pd.DataFrame, unit: str) -> pd.Series:

@@ -28,7 +28,7 @@ def weaknesses(probes: pd.DataFrame) -> pd.DataFrame:
 
 def first_few(names: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(names))
-    return "; ".join(distinct[:3]) + f"; and {len(distinct) - 3} more" * (len(distinct) > 3)
+    return "; ".join(distinct[:3]) + f"; and {len(distinct) - 3} more" if len(distinct) > 3 else "; ".join(distinct)
 
 
 def _too_few(stories: pd.DataFrame) -> Iterator[Weakness]:

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeGuard
 
 import pandas as pd
 
@@ -47,12 +47,17 @@ def read_any_texts(texts: Texts) -> pd.DataFrame:
     return pd.DataFrame({"id": ids, **columns}).reset_index(drop=True)
 
 
+def is_table(given: object) -> TypeGuard[Source]:
+    """Whether this is a table or names one, and is not text to be read."""
+    return isinstance(given, Path | pd.DataFrame) or (isinstance(given, str) and bool(FILE_NAME.fullmatch(given)))
+
+
 def _as_source(texts: Texts) -> Source:
     """A dictionary's keys are ids. Of samples, those that are withheld are passed over."""
     if isinstance(texts, pd.DataFrame) and {"withheld", "text"} <= set(texts):
         blank = texts.text.fillna("").astype(str).str.strip() == ""
         return texts.astype(object).mask(blank, "", axis=0)
-    if isinstance(texts, Path | pd.DataFrame) or (isinstance(texts, str) and FILE_NAME.fullmatch(texts)):
+    if is_table(texts):
         return texts
     ids = {"id": list(texts)} if isinstance(texts, Mapping) else {}
     several = texts.values() if isinstance(texts, Mapping) else texts

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.models.kernels import has_onednn, is_plain_linear, matrix
+from helpers.models.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
 from helpers.models.model import Model
 
 # Without VNNI, x86 adds pairs of byte products in 16 bits. Weights of 7 bits cannot overflow that.
@@ -36,14 +36,10 @@ def eight_bit(model: Model, sample: Tensor) -> Iterator[None]:
         for layer in layers:
             hooks.enter_context(layer.register_forward_pre_hook(note))
         model.net.base_model(sample, use_cache=False)
-    before = {layer: layer.forward for layer in spreads}
-    try:
+    with ExitStack() as replaced:
         for layer, (spread, centre) in spreads.items():
-            layer.forward = _Layer(layer, spread, centre)
+            replaced.enter_context(forward_replaced(layer, _Layer(layer, spread, centre)))
         yield
-    finally:
-        for layer, forward in before.items():
-            layer.forward = forward
 
 
 class _Product:

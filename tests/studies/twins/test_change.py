@@ -35,8 +35,8 @@ def test_steady_drift_is_measured_by_the_decade_whatever_the_windows_widths():
         [-0.01, 0.002, -0.005], abs=1e-4
     )
     when = change.timing(scores, "providence")
-    assert 1860 < when["earliest"] <= when["half_by"] <= when["latest"] < 1870
-    assert when["half_by"] == pytest.approx(1865, abs=1) and when["low"] < 1 / 11 < when["high"] < 0.12
+    assert np.isnan(when["half_by"]) and when["low"] < 1 / 11 < when["high"] < 0.12
+    assert "no turn that can be dated" in verdict(scores)
 
 
 def test_the_verdict_tells_no_change_an_early_one_and_a_break_apart():

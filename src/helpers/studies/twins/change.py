@@ -5,11 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 
 from helpers.lab.lab import Lab
 from helpers.lab.twins import TwinStudy
-from helpers.stats import bank
+from helpers.stats import bank, dates
 from helpers.stats.contrasts import (
     NEUTRAL,
     Contrast,
@@ -28,10 +27,6 @@ TWINS, COUNTS, LESS_COUNTS, SECULAR = "twins", "word counts", "less word counts"
 CLOSURE = "providence and duty against therapy"
 DECADE, WHOLE, WAR = "a decade", "first to last", "across the war"
 GREAT_WAR = (1914, 1918)
-# Fieller's interval for a share is cut off this far from its estimate.
-REACH = 4
-# The years that are tried for the halfway point.
-N_YEARS = 51
 
 
 def spans(scores: pd.DataFrame) -> dict[str, dict[str, float]]:
@@ -75,39 +70,22 @@ def curves(series: Series) -> pd.DataFrame:
 
 
 def timing(scores: pd.DataFrame, kind: str) -> dict[str, float]:
-    """The year `half_by` which half of the whole change had come, and the war's `share` of it.
-
-    Their intervals, `earliest` to `latest` and `low` to `high`, are Fieller's: the values that a test would not reject.
-    The share is missing unless the whole change is clear.
-    """
-    weights, values = spans(scores), scores.logprob_per_byte.to_numpy()
+    """The year `half_by` which half of a clear change had come, from `earliest` to `latest`, and the war's `share`."""
+    weights, values, years = spans(scores), scores.logprob_per_byte.to_numpy(), window_years(scores)
     contrast = Contrast.of(scores, against_rest(kind, scores.kind.unique()), windows=weights[WHOLE])
-    whole, years = contrast.estimate(values), window_years(scores)
-    levels = np.array([contrast.over({window: 1}).estimate(values)["estimate"] for window in years.index])
-    done = (levels - levels[0]) / (levels[-1] - levels[0])
-    passed = int(np.argmax(done >= 0.5))
-    found = {"half_by": float(np.interp(0.5, done[passed - 1 : passed + 1], years.iloc[passed - 1 : passed + 1]))}
-    middle = pd.Series(weights[WHOLE]).abs() / 2
 
-    def may_be_halfway(year: float) -> bool:
-        then = pd.Series([np.interp(year, years, unit) for unit in np.eye(len(years))], years.index)
-        return not contrast.over(dict(then.sub(middle, fill_value=0))).estimate(values)["p"] < ALPHA
+    def measure(windows: Mapping[str, float]) -> dict[str, float]:
+        return contrast.over(windows).estimate(values)
 
-    possible = [found["half_by"], *filter(may_be_halfway, np.linspace(years.iloc[0], years.iloc[-1], N_YEARS))]
-    found |= {"earliest": min(possible), "latest": max(possible)}
-    if WAR not in weights or not whole["p"] < ALPHA:
-        return found | dict.fromkeys(["share", "low", "high"], np.nan)
-    war, ends = pd.Series(weights[WAR]), pd.Series(weights[WHOLE])
-
-    def leeway(share: float) -> float:
-        return contrast.over(dict(war.sub(share * ends, fill_value=0))).estimate(values)["p"] - ALPHA
-
-    share = contrast.over(weights[WAR]).estimate(values)["estimate"] / whole["estimate"]
-    if len(years) == 2:  # the one step is the whole change
-        return found | dict.fromkeys(["share", "low", "high"], 1.0)
-    limits = (share - REACH, share + REACH)
-    low, high = (brentq(leeway, share, limit, xtol=1e-3) if leeway(limit) < 0 else limit for limit in limits)
-    return found | {"share": share, "low": low, "high": high}
+    clear = measure(weights[WHOLE])["p"] < ALPHA
+    half = dates.halfway(measure, years, clear)
+    steps: dict[tuple[str, ...], dict[str, float]] = {
+        (step["from"], step["to"]): step for step in dates.steps(measure, years, clear)
+    }
+    war = steps.get(tuple(weights.get(WAR, ())), {})
+    shares = {"share": "share", "low": "share_low", "high": "share_high"}
+    found = {"half_by": half["year"], "earliest": half["low"], "latest": half["high"]}
+    return found | {name: war.get(column, np.nan) for name, column in shares.items()}
 
 
 def beyond_counts(scores: pd.DataFrame, counted: pd.DataFrame) -> pd.DataFrame:

@@ -106,6 +106,8 @@ def _way(row: Any) -> str:
 
 
 def _half(when: dict[str, float]) -> str:
+    if np.isnan(when["half_by"]):
+        return "with no turn that can be dated"
     return f"half of it by about {when['half_by']:.0f} (95% interval, {when['earliest']:.0f} to {when['latest']:.0f})"
 
 
