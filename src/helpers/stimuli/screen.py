@@ -116,7 +116,9 @@ def _beginnings(row: Any) -> list[str]:
 
 
 def _draw(row: Any, model: str) -> str:
-    return digest([model, *(str(getattr(row, name, "")) for name in DRAW)])
+    """A table that does not number its samples tells them apart by `item`."""
+    unnumbered = {"sample": getattr(row, "item", "")}
+    return digest([model, *(str(getattr(row, name, unnumbered.get(name, ""))) for name in DRAW)])
 
 
 def _were_withheld(samples: pd.DataFrame, exactly: bool = False) -> pd.Series:
