@@ -10,7 +10,7 @@ from benchmarks.timing import ours, stock, timed
 from helpers.lens.jacobian import SKIP, jacobians
 from helpers.lens.lens import Lens, read_lens
 from helpers.lens.reading import lens_logits
-from helpers.models import rounding
+from helpers.models.fast import rounding
 from helpers.project import root
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.corpus import passages

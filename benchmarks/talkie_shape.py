@@ -11,7 +11,7 @@ from benchmarks.timing import timed_with_flops
 from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.lens.jacobian import SKIP, jacobians
-from helpers.models.kernels import speed_up
+from helpers.models.fast.kernels import speed_up
 from helpers.models.model import Model
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.models.tokenizers import Tokenizer

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import torch
 
-from helpers.models.kernels import has_onednn, in_slices, is_plain_linear
+from helpers.models.fast.kernels import has_onednn, in_slices, is_plain_linear
 from helpers.models.loading import load
 from helpers.models.model import Model
 from helpers.stimuli.registry import model_spec

@@ -11,7 +11,7 @@ from peft import LoraConfig, get_peft_model
 
 from benchmarks.timing import DEVICE, ours, stock, timed
 from helpers.config.designs import LoraRecipe, read_design
-from helpers.models import rounding
+from helpers.models.fast import rounding
 from helpers.models.loading import load
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.registry import model_spec

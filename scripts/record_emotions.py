@@ -24,13 +24,13 @@ from helpers.files.digests import digest
 from helpers.files.tables import read_table
 from helpers.judges.shipped import ship
 from helpers.lab import emotions, lenses
+from helpers.lab.judge_clients import VERDICTS, seats
 from helpers.lab.lab import Lab
-from helpers.lab.seats import VERDICTS, seats
 from helpers.lab.study import Study
 from helpers.lens.fitting import fit
 from helpers.lens.lens import merge, read_lens
 from helpers.lens.reading import lens_logits
-from helpers.models import rounding
+from helpers.models.fast import rounding
 from helpers.project import root
 from helpers.results.store import table_writer, write_entry
 from helpers.studies.emotions.questions import study_questions

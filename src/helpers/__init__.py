@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from helpers.comparison.result import Comparison
     from helpers.comparison.run import compare
     from helpers.errors import UserError
+    from helpers.lab.any_texts import read_emotions, read_lens
     from helpers.lab.notebook import begin
     from helpers.lab.pretraining import pretrain
-    from helpers.lab.reading import read_emotions, read_lens
 
 __all__ = [
     "Comparison",
@@ -51,7 +51,7 @@ _HOMES = {
     "helpers.errors": ["UserError"],
     "helpers.lab.notebook": ["begin"],
     "helpers.lab.pretraining": ["pretrain"],
-    "helpers.lab.reading": ["read_emotions", "read_lens"],
+    "helpers.lab.any_texts": ["read_emotions", "read_lens"],
 }
 
 # An idle thread of torch's or numpy's would spin while it waits. On a busy machine that starves the one with the work.

@@ -8,11 +8,11 @@ import pytest
 
 from helpers.emotions import readouts
 from helpers.lab import emotions, lenses
+from helpers.lab.judge_clients import shipped_seats
 from helpers.lab.judges import Judges
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
 from helpers.lab.recorded import outside
-from helpers.lab.seats import shipped_seats
 from helpers.lab.study import Study
 from helpers.lens.reading import top_tokens
 from helpers.probes.scoring import score

@@ -11,8 +11,8 @@ from helpers.corpus import books as reader
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue, report
 from helpers.corpus.cleaning import Anachronisms, paragraphs
-from helpers.corpus.reading import Shelf, shuffled_blocks
 from helpers.corpus.split import HELD_OUT, quotas, split
+from helpers.corpus.token_blocks import Shelf, shuffled_blocks
 from helpers.errors import UserError
 
 LATE = Anachronisms.read()

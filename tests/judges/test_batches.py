@@ -15,7 +15,7 @@ from helpers.cli.main import run
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.judges.batches import write_batch
-from helpers.judges.questions import SCHEMAS, questions
+from helpers.judges.prompting import SCHEMAS, questions
 from helpers.judges.replies import Replies
 from helpers.judges.verdicts import TASKS
 from helpers.lab.lab import Lab

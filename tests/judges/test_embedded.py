@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from helpers.judges import cases, rules
-from helpers.judges.standouts import standouts
+from helpers.judges.lens_words import standouts
 from helpers.judges.verdicts import tabulate
 
 WORDS = [f"w{index}" for index in range(12)]

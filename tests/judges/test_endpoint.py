@@ -15,7 +15,7 @@ from judging import GOOD, VALID, completion, shown, valid
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.files.writing import write_json
-from helpers.judges import questions
+from helpers.judges import prompting
 from helpers.judges.chat import Chat
 from helpers.judges.endpoint import EndpointJudge
 from helpers.judges.verdicts import TASKS, tabulate
@@ -311,7 +311,7 @@ def test_replies_are_stored_under_the_names_of_the_first_release(ask, server, tm
         reply = f"```json\n{json.dumps(VALID[TASKS[task].__name__])}\n```"
         write_json(tmp_path / "replies" / f"{name}.json", {"version": 1, "model": "m", "prompt": "", "reply": reply})
         assert ask(task, offline=True, url="http://127.0.0.1:8000/v1").failure[0] == ""
-    assert set(names) == set(TASKS) - {"knowledge", *questions.LENS_TASKS}  # these have new prompts
+    assert set(names) == set(TASKS) - {"knowledge", *prompting.LENS_TASKS}  # these have new prompts
 
 
 @pytest.mark.parametrize("stored", [[], {"reply": None}, {"version": 2}])
@@ -329,7 +329,7 @@ def test_a_damaged_reply_is_asked_again_and_a_later_one_is_left_alone(ask, tmp_p
 def test_a_lens_prompt_is_screened_and_a_reply_from_before_that_is_found(ask, server, monkeypatch):
     server.replies = [valid]
     ask("relative")
-    monkeypatch.setattr(questions, "patterns", lambda: [re.compile("grim|a battle")])
+    monkeypatch.setattr(prompting, "patterns", lambda: [re.compile("grim|a battle")])
     for cases in (shown(), shown().assign(words=[[[HIDDEN, 2.0, 1, 0], ["town", 1.5, 1, 0]]])):
         assert ask("relative", cases).emotions[0] == [HIDDEN] and len(server.requests) == 1
     for task in ("relative", "consistency"):

@@ -27,7 +27,7 @@ from helpers.lab import lab as labs
 from helpers.lab import probes as endings
 from helpers.lab.lab import Lab
 from helpers.lab.measurement import Measurement, measurement
-from helpers.results.names import spelt
+from helpers.results.migrations import spelt
 from helpers.results.store import Store
 from helpers.stimuli.profiles import Sampling
 from helpers.studies.emotions import planted

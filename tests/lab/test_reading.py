@@ -9,7 +9,7 @@ from scipy import stats
 import helpers as ec
 from helpers.cli.main import run
 from helpers.emotions.readouts import report
-from helpers.lab import reading_emotions
+from helpers.lab import text_emotions
 from helpers.stimuli import screen
 
 TOWNS = pd.DataFrame(
@@ -47,14 +47,14 @@ def test_texts_do_not_depend_on_one_another(checkpoint, fitting):
 
 
 def test_a_name_that_carries_a_feeling_is_found_and_no_other(checkpoint, fitting, monkeypatch):
-    measured = reading_emotions._readouts
+    measured = text_emotions._readouts
 
     def planted(subject, texts, layer, words, *how):
         found = measured(subject, texts, layer, words, *how)
         gains = [50 * ("Ely" in text) * (np.array(words) == "sad") for text in texts]
         return found.assign(report=list(np.stack(found.report) + gains))
 
-    monkeypatch.setattr(reading_emotions, "_readouts", planted)
+    monkeypatch.setattr(text_emotions, "_readouts", planted)
     found = ec.read_emotions(TOWNS, str(checkpoint()), **fitting)
     p = found.names.query("channel == 'report'").set_index(["emotion", "name"]).p.sort_index()
     assert p["sad", "Ely"] == p["(expected)", "Ely"] == 1 / 3 and (p["sad"].drop("Ely") > 0.6).all()

@@ -165,7 +165,7 @@ def test_rows_together_or_in_batches_are_what_plain_autograd_gives(
     tiny_model, monkeypatch, architecture, config, at_once
 ):
     monkeypatch.setattr(jacobian, "AT_ONCE", at_once)
-    monkeypatch.setattr("helpers.models.kernels.MIN_WEIGHTS", 1)
+    monkeypatch.setattr("helpers.models.fast.kernels.MIN_WEIGHTS", 1)
     model = tiny_model(architecture, **config)
     ids = model.encode(TEXTS[0])[:24]
     expected = plain.jacobian(model, ids, 0)
@@ -174,7 +174,7 @@ def test_rows_together_or_in_batches_are_what_plain_autograd_gives(
 
 
 def test_a_rounded_lens_says_so_and_is_not_continued_as_an_exact_one(model, tmp_path, monkeypatch):
-    monkeypatch.setattr("helpers.models.rounding.pays", lambda _: True)
+    monkeypatch.setattr("helpers.models.fast.rounding.pays", lambda _: True)
     assert fitted(model, tmp_path / "lens", TEXTS[:1]).about.rounded
     assert not fitted(model, tmp_path / "exact", TEXTS[:1], exact=True).about.rounded
     with pytest.raises(UserError, match="rounded products"):

@@ -7,9 +7,9 @@ import torch
 from helpers.errors import UserError
 from helpers.models import devices
 from helpers.models.devices import device_map, gpus, room_for
+from helpers.models.fast import eight_bit
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.stimuli.registry import registry
-from helpers.training import eight_bit
 
 GB = 10**9
 

@@ -6,7 +6,8 @@ import pytest
 import torch
 
 from helpers.errors import UserError
-from helpers.models import kernels, logprobs
+from helpers.models import logprobs
+from helpers.models.fast import kernels
 from helpers.models.loading import load
 from helpers.probes.scoring import score, score_tokens
 from helpers.stimuli.probes import KEY, read_probes

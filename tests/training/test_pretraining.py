@@ -14,8 +14,8 @@ from helpers.cli.main import run
 from helpers.config.pretraining import sized
 from helpers.corpus import period
 from helpers.corpus.cleaning import Anachronisms
+from helpers.models.fast.kernels import has_onednn
 from helpers.models.fast.training import int8_product
-from helpers.models.kernels import has_onednn
 from helpers.training import checkpoint, pretraining
 from helpers.training.muon import Muon, orthogonalised
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from helpers.cli import reading
+from helpers.cli import any_texts
 from helpers.cli.options import add_model, add_study, chosen_model, chosen_spec, claim_out, command, positive
 from helpers.config.profiles import Profile, Training, layer_at
 from helpers.files.writing import PARTIAL
@@ -19,7 +19,7 @@ FOR_NAMES = {"rank": 32, "batch": 16}
 def register(commands: Any) -> None:
     group = commands.add_parser("emotions", help="Fit emotion probes, train adapters, export the study's rows.")
     group = group.add_subparsers(required=True, metavar="COMMAND")
-    reading.register_emotions(group)
+    any_texts.register_emotions(group)
 
     parser = command(group, "fit", fit)
     add_model(parser)

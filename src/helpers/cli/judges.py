@@ -47,8 +47,8 @@ def export(options: Namespace) -> None:
     for read, file in zip((read_stories, read_texts, read_carriers, read_texts), files, strict=True):
         read(file)
     out = claim(options.out, "judges export", [*files, options.profile])
+    from helpers.lab.judge_clients import seats
     from helpers.lab.lab import Lab
-    from helpers.lab.seats import seats
     from helpers.studies.emotions.questions import study_questions
 
     lab = Lab(options.profile)

@@ -4,7 +4,7 @@ from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
-from helpers.cli import reading
+from helpers.cli import any_texts
 from helpers.cli.options import add_model, chosen_model, claim_out, command, positive
 from helpers.errors import UserError
 from helpers.project import expanded
@@ -16,7 +16,7 @@ from helpers.stimuli.emotions import read_texts
 def register(commands: Any) -> None:
     group = commands.add_parser("lens", help="Fit, merge and import Jacobian lenses.")
     group = group.add_subparsers(required=True, metavar="COMMAND")
-    reading.register_lens(group)
+    any_texts.register_lens(group)
 
     parser = command(group, "fit", fit)
     add_model(parser)

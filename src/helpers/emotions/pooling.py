@@ -9,7 +9,8 @@ from pydantic import Field, NonNegativeInt
 
 from helpers.config.profiles import Settings
 from helpers.errors import UserError
-from helpers.models import parallel, rounding
+from helpers.models import parallel
+from helpers.models.fast import rounding
 from helpers.models.model import Model
 from helpers.models.residuals import each_residual
 from helpers.progress import progress

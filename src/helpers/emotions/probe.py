@@ -11,7 +11,7 @@ from helpers.emotions.vectors import Stories, neutral_components, study_vectors,
 from helpers.errors import UserError
 from helpers.models.model import Model
 from helpers.results.arrays import load_arrays, save_arrays
-from helpers.results.names import FIRST_VALUES
+from helpers.results.migrations import FIRST_VALUES
 
 KIND = "emotion probe"
 METHOD = 2

@@ -17,7 +17,7 @@ from helpers.files.sheets import MAX_BYTES
 from helpers.files.text import read_text
 from helpers.files.writing import write_json
 from helpers.judges.completions import Completion, Fault, one_line, reported
-from helpers.judges.questions import Question
+from helpers.judges.prompting import Question
 from helpers.judges.replies import Replies, fit_to_show
 
 VERSION = 1

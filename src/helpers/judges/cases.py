@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from helpers.judges.standouts import standouts
+from helpers.judges.lens_words import standouts
 from helpers.stimuli.emotions import expected_words
 
 ENTITY = ["entity_id", "entity", "known_for", "expected"]

@@ -9,7 +9,7 @@ import openai
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.judges.completions import CUT_REPLY, Completion, Fault, one_line, wording
-from helpers.judges.questions import Question
+from helpers.judges.prompting import Question
 
 # Tokens for a reply, unless the profile sets them. A reasoning model spends most of them before it answers.
 FIRST_ROOM, MOST_ROOM = 1000, 16000

@@ -12,7 +12,7 @@ from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
 from helpers.judges.chat import Chat, Unanswered, read_key
 from helpers.judges.completions import CUT_PROMPT, CUT_REPLY, REFUSED, SMALLEST_CONTEXT, Completion, Fault
-from helpers.judges.questions import Question, questions
+from helpers.judges.prompting import Question, questions
 from helpers.judges.replies import Replies
 from helpers.judges.verdicts import Verdict
 from helpers.progress import progress

@@ -10,7 +10,7 @@ from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.files.writing import write_json
 from helpers.judges.completions import Fault
-from helpers.judges.questions import BEFORE_SCHEMA, LENS_TASKS, Question, blotted
+from helpers.judges.prompting import BEFORE_SCHEMA, LENS_TASKS, Question, blotted
 from helpers.judges.verdicts import Verdict
 
 VERSION = 1

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from helpers.files.digests import digest
 from helpers.files.writing import write_json
-from helpers.judges.questions import Question
+from helpers.judges.prompting import Question
 from helpers.judges.replies import Replies, fit_to_show
 from helpers.judges.verdicts import Verdict
 

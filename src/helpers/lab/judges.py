@@ -6,9 +6,9 @@ import pandas as pd
 
 from helpers.emotions.probe import Probe
 from helpers.judges import cases, rules
-from helpers.judges.questions import Question, questions
+from helpers.judges.prompting import Question, questions
 from helpers.judges.verdicts import Verdict, tabulate
-from helpers.lab.seats import Asked
+from helpers.lab.judge_clients import Asked
 from helpers.results.store import note_use
 
 RULE = "permutation rule"

@@ -13,12 +13,12 @@ import pandas as pd
 
 from helpers.config.profiles import layer_at, read_profile
 from helpers.errors import UserError
-from helpers.lab import misread
 from helpers.lab.counts import is_counts, refuse_counts
 from helpers.lab.identities import model_identity
 from helpers.lab.measurement import Subject, measurement
 from helpers.models.identity import identity
 from helpers.project import results_folder, root
+from helpers.results.migrations import was_misread
 from helpers.results.store import Store
 from helpers.stimuli.registry import ModelSpec, model_spec
 
@@ -91,7 +91,7 @@ class Lab:
 
     def model(self, model: Name) -> "Model":
         """The loaded model, with weights that are all its own. If you change it, this lab measures it as changed."""
-        from helpers.models.changes import state
+        from helpers.models.fast.modified import state
 
         if self._shares:
             self._held, self._shares = None, False
@@ -102,7 +102,11 @@ class Lab:
 
     def in_memory(self, spec: ModelSpec) -> "Model | None":
         """The loaded model that stands for `spec`, if it was given as one, is being steered, or has been edited."""
-        if spec.source in self._given or is_counts(spec) or not (changes := sys.modules.get("helpers.models.changes")):
+        if (
+            spec.source in self._given
+            or is_counts(spec)
+            or not (changes := sys.modules.get("helpers.models.fast.modified"))
+        ):
             return self._given.get(spec.source)
         known = self.identity(spec)
         lent = (model for model in list(self._lent) if (model.identity, _dtype(model)) == (known, spec.dtype))
@@ -110,8 +114,8 @@ class Lab:
 
     def _load(self, spec: ModelSpec, share: bool) -> "Model":
         """With `share`, adapters of one base, such as twins, are put in turn on one copy of it."""
-        from helpers.models import siblings
         from helpers.models.drivers import require_gpu
+        from helpers.models.fast import shared_base
         from helpers.models.loading import load
 
         refuse_counts(spec)
@@ -119,12 +123,12 @@ class Lab:
             require_gpu()
 
         def make() -> "Model":
-            found, bare = None, siblings.bare(spec) if share else None
+            found, bare = None, shared_base.bare(spec) if share else None
             if bare:
                 if self._base is None or self._base[0] != (bare, identity(bare)):
                     self._base = None
                     self._base = ((bare, identity(bare)), load(bare))
-                found = siblings.sibling(self._base[1], spec)
+                found = shared_base.sibling(self._base[1], spec)
             self._shares = found is not None
             if found is None:
                 self._base = None
@@ -141,10 +145,9 @@ class Lab:
         """The model as a measurement sees it."""
         spec = self.spec(model)
         known = self.identity(spec)
+        misread = spec.source not in self._given and was_misread(self.store.folder, spec, known, self.store.stored_only)
         return Subject(
-            replace(
-                self.store, needs_methods=spec.source not in self._given and misread.applies(self.store, spec, known)
-            ),
+            replace(self.store, needs_methods=misread),
             key={"model": known, "dtype": spec.dtype, "four_bit": spec.four_bit},
             labels={"model": self.label(spec.title, spec)},
             model=lambda: self._load(spec, share=True),

@@ -24,7 +24,7 @@ import pandas as pd
 
 from helpers.errors import UserError
 from helpers.files.digests import digest, file_digest
-from helpers.results.names import spelt
+from helpers.results.migrations import spelt
 from helpers.results.store import Store
 from helpers.stimuli.registry import ModelSpec
 from helpers.stimuli.screen import screened

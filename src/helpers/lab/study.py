@@ -10,10 +10,10 @@ from helpers.files.tables import Source
 from helpers.judges import cases
 from helpers.lab import emotions, lenses
 from helpers.lab.arms import arms
+from helpers.lab.judge_clients import seats, shipped_seats
 from helpers.lab.judges import Judges
 from helpers.lab.lab import Lab
 from helpers.lab.probes import scores
-from helpers.lab.seats import seats, shipped_seats
 from helpers.stats import channels, feelings
 from helpers.stats.intervals import each, holm
 from helpers.stats.quizzes import bits_lost, facts_recalled

@@ -9,7 +9,8 @@ from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.lens.jacobian import MIN_TOKENS, jacobians
 from helpers.lens.lens import About, Lens, merge, read_lens
-from helpers.models import parallel, rounding
+from helpers.models import parallel
+from helpers.models.fast import rounding
 from helpers.models.model import Model
 from helpers.progress import progress
 

@@ -16,10 +16,10 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from helpers.errors import UserError
 from helpers.models.adapters import adapters_in_bfloat16
-from helpers.models.attention import BatchedAttention
 from helpers.models.batching import in_batches
-from helpers.models.folding import folded_mlps
-from helpers.models.kernels import FastProducts
+from helpers.models.fast.attention import BatchedAttention
+from helpers.models.fast.folding import folded_mlps
+from helpers.models.fast.kernels import FastProducts
 from helpers.models.model import Model
 from helpers.models.residuals import at_layer, residuals
 

@@ -14,7 +14,7 @@ import torch
 from safetensors import SafetensorError
 
 from helpers.errors import UserError
-from helpers.models.kernels import is_plain_linear
+from helpers.models.fast.kernels import is_plain_linear
 from helpers.models.remote_code import read_config
 
 

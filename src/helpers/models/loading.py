@@ -10,15 +10,15 @@ from helpers.errors import UserError
 from helpers.models.adapters import apply_adapters
 from helpers.models.checks import check_at_load, first_tokens
 from helpers.models.devices import default_dtype
+from helpers.models.fast.kernels import speed_up
+from helpers.models.fast.layer_cache import Trunk
 from helpers.models.heads import Finish, find_finish
 from helpers.models.identity import identity, version_of
-from helpers.models.kernels import speed_up
 from helpers.models.model import Model
 from helpers.models.networks import read_network
 from helpers.models.preflight import preflight
 from helpers.models.sources import parts, tokenizer_in
 from helpers.models.tokenizer_files import read_tokenizer
-from helpers.models.trunks import Trunk
 from helpers.stimuli.registry import ModelSpec, model_spec
 
 __all__ = ["default_dtype", "load"]

@@ -10,10 +10,10 @@ from torch import Tensor, nn
 
 from helpers.errors import UserError
 from helpers.models import architectures
+from helpers.models.fast.kernels import in_slices
+from helpers.models.fast.layer_cache import Trunk
 from helpers.models.heads import Finish
-from helpers.models.kernels import in_slices
 from helpers.models.tokenizers import Tokenizer
-from helpers.models.trunks import Trunk
 
 FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f", "final_norm", "ln_out")
 CONTEXTS = ("max_position_embeddings", "max_seq_len", "max_target_positions")

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from helpers.models.batching import in_batches, padded, token_budget
-from helpers.models.changes import being_steered
+from helpers.models.fast.modified import being_steered
 from helpers.models.model import Model
 
 

@@ -21,9 +21,9 @@ from helpers.lab.lab import Lab, with_adapter
 from helpers.lens import reading
 from helpers.lens.jacobian import SKIP, jacobians
 from helpers.lens.lens import About, Lens, read_lens
-from helpers.models import rounding
 from helpers.models.checks import check
 from helpers.models.devices import gpus
+from helpers.models.fast import rounding
 from helpers.models.model import Model
 from helpers.probes.sampling import sample
 from helpers.probes.scoring import score

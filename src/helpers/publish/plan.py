@@ -11,8 +11,9 @@ import pandas as pd
 from helpers.config.profiles import Profile, Training
 from helpers.errors import UserError
 from helpers.lab.lab import Lab
-from helpers.models import devices, spares
+from helpers.models import devices
 from helpers.models.drivers import require_gpu
+from helpers.models.fast import weight_cache
 from helpers.models.preflight import download_bytes, nearest_folder, preflight
 from helpers.stimuli.registry import ModelSpec
 
@@ -51,7 +52,7 @@ def plan(lab: Lab, specs: Iterable[ModelSpec], n_stories: int = 0) -> str:
     lines.append(f"Memory: about {_gb(peak)} before activations, of {_gb(room)}. Batches shrink to fit the rest.")
     if profile.device == "gpu" and devices.gpus():
         lines.append(
-            f"Main memory: {_gb(devices.main_memory())}. With {_gb(sum(weights.values()) + spares.RESERVE)}, "
+            f"Main memory: {_gb(devices.main_memory())}. With {_gb(sum(weights.values()) + weight_cache.RESERVE)}, "
             "no maker's checkpoint is read twice."
         )
     return "\n".join([*lines, _disk(lab.store.folder, download_bytes(needs.values()), study.disk)])

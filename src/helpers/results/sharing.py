@@ -12,6 +12,7 @@ from pyarrow.parquet import read_schema
 
 from helpers.files.digests import digest, file_digest
 from helpers.files.writing import atomic, write_json
+from helpers.results.migrations import noted
 from helpers.results.store import MANIFEST, TABLE, Entry, Manifest, open_entry, table_writer
 from helpers.stimuli.screen import masked, patterns, screened
 
@@ -45,14 +46,6 @@ def shareable(store: Path, keep: Callable[[Path], bool]) -> dict[str, Entry]:
             for text in map(_letters, stored.text[screened(stored).withheld != ""]):
                 secrets |= {text[start:][:TELLING] for start in range(max(len(text) - TELLING, 0) + 1)} - {""}
     return {entry.folder.name: entry for entry in entries if not (secrets and _spells_out(entry, secrets))}
-
-
-def noted(store: Path, identity: str) -> bool | None:
-    """Whether a model's results with no `methods` are wrong, as `lab.misread` found. None if it is not known."""
-    try:
-        return bool(json.loads((store / "identities" / f"misread-{identity}.json").read_bytes()))
-    except (FileNotFoundError, ValueError):
-        return None
 
 
 def rescreen(folder: Path) -> None:

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from helpers.errors import UserError
 from helpers.files.digests import digest, file_digest
 from helpers.files.writing import atomic, write_json
-from helpers.results.names import spelt
+from helpers.results.migrations import spelt
 from helpers.results.provenance import VERSION, Provenance
 from helpers.stimuli.screen import screened
 

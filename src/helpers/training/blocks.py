@@ -11,11 +11,11 @@ from torch import Tensor
 
 from helpers.config.designs import LoraRecipe, Recipe
 from helpers.files.digests import digest
+from helpers.models.fast.eight_bit import eight_bit, pays
 from helpers.models.model import Model
 from helpers.training.adapting import adapted, save_adapter
 from helpers.training.candidates import Candidates
 from helpers.training.descent import descend
-from helpers.training.eight_bit import eight_bit, pays
 from helpers.training.gradients import accumulate
 
 METHOD = 1

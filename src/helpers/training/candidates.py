@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from helpers.errors import UserError
-from helpers.models.kernels import is_plain_linear
+from helpers.models.fast.kernels import is_plain_linear
 from helpers.models.model import Model
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from helpers.config.profiles import Training
 from helpers.errors import UserError
 from helpers.files.digests import digest
-from helpers.models import parallel, rounding
+from helpers.models import parallel
+from helpers.models.fast import rounding
 from helpers.models.logprobs import Continuation, batch_logprobs
 from helpers.models.model import Model
 from helpers.stimuli.lessons import Document

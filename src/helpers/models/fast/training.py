@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar, cast
 import torch
 from torch import Tensor, nn
 
-from helpers.models.kernels import has_onednn
+from helpers.models.fast.kernels import has_onednn
 
 Precision = Literal["float32", "bfloat16", "int8"]
 F = TypeVar("F", bound=Callable[..., Any])

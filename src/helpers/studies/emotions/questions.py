@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from helpers.files.tables import Source
-from helpers.judges.questions import Question
+from helpers.judges.prompting import Question
 from helpers.lab import emotions
+from helpers.lab.judge_clients import seats
 from helpers.lab.judges import Clerk
 from helpers.lab.lab import Lab
-from helpers.lab.seats import seats
 from helpers.lab.study import Study
 from helpers.studies.emotions.trials import Trials
 

@@ -11,9 +11,9 @@ import pandas as pd
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import KEPT, catalogue
 from helpers.corpus.cleaning import Anachronisms, paragraphs
-from helpers.corpus.reading import Shelf
 from helpers.corpus.spelling import evened
 from helpers.corpus.split import unread
+from helpers.corpus.token_blocks import Shelf
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.lab.counts import COUNTS, read_counts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from helpers.corpus.reading import Shelf
 from helpers.corpus.split import HELD_OUT
+from helpers.corpus.token_blocks import Shelf
 from helpers.lab.lab import Lab
 from helpers.lab.measurement import Subject, measurement
 from helpers.lab.probes import samples, scores

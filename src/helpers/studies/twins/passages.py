@@ -8,9 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from helpers.corpus.books import read_books
-from helpers.corpus.reading import SENTENCE_END
 from helpers.corpus.spelling import evened
 from helpers.corpus.split import HELD_OUT, quotas
+from helpers.corpus.token_blocks import SENTENCE_END
 from helpers.files.digests import digest
 
 # No word here belongs to one posture, so the draw favours none.

@@ -12,8 +12,8 @@ from helpers.config.designs import Design, LoraRecipe, ScratchRecipe
 from helpers.corpus.books import read_books
 from helpers.corpus.catalogue import catalogue
 from helpers.corpus.cleaning import Anachronisms
-from helpers.corpus.reading import Encode, Shelf, shuffled_blocks
 from helpers.corpus.split import split
+from helpers.corpus.token_blocks import Encode, Shelf, shuffled_blocks
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.files.writing import write_json

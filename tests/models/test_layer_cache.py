@@ -6,7 +6,7 @@ import pytest
 import tiny
 import torch
 
-from helpers.models import trunks
+from helpers.models.fast import layer_cache
 from helpers.models.logprobs import Continuation, batch_logprobs, plain_logprobs, token_logprobs
 from helpers.models.residuals import at_layer
 from helpers.training.blocks import top_layers
@@ -17,8 +17,8 @@ TEXTS = [Continuation((1, first), tuple(range(last, last + 90))) for first in (2
 
 @pytest.fixture(autouse=True)
 def outputs(monkeypatch):
-    monkeypatch.setattr(trunks, "OUTPUTS", trunks.Outputs())
-    return trunks.OUTPUTS
+    monkeypatch.setattr(layer_cache, "OUTPUTS", layer_cache.Outputs())
+    return layer_cache.OUTPUTS
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_changed_weights_and_gradients_bypass_what_was_kept(twin):
 
 
 def test_a_full_memory_keeps_what_the_next_adapter_wants_and_then_gives_way(outputs, monkeypatch):
-    monkeypatch.setattr(trunks, "MAX_BYTES", 12)
+    monkeypatch.setattr(layer_cache, "MAX_BYTES", 12)
 
     def hits(reader, keys):
         found = []

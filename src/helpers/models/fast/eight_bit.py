@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.models.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
+from helpers.models.fast.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
 from helpers.models.model import Model
 
 # Without VNNI, x86 adds pairs of byte products in 16 bits. Weights of 7 bits cannot overflow that.

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from helpers.models.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
+from helpers.models.fast.kernels import forward_replaced, has_onednn, is_plain_linear, matrix
 from helpers.models.model import Model
 
 NARROWEST = 256

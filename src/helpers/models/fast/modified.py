@@ -6,8 +6,8 @@ from hashlib import sha256
 
 import torch
 
+from helpers.models.fast.layer_cache import INTEGERS
 from helpers.models.model import Model
-from helpers.models.trunks import INTEGERS
 
 _steered: list[Model] = []
 

@@ -4,8 +4,8 @@ from copy import deepcopy
 from dataclasses import replace
 
 from helpers.models.adapters import apply_adapters, weight_names
+from helpers.models.fast.kernels import speed_up
 from helpers.models.identity import identity
-from helpers.models.kernels import speed_up
 from helpers.models.loading import with_trunk
 from helpers.models.model import Model
 from helpers.models.preflight import preflight

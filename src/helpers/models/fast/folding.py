@@ -12,7 +12,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from helpers.models.kernels import is_plain_linear, matrix, product
+from helpers.models.fast.kernels import is_plain_linear, matrix, product
 from helpers.models.model import Model
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from helpers.config.profiles import Endpoint
 from helpers.errors import UserError
-from helpers.judges.questions import Question, questions
+from helpers.judges.prompting import Question, questions
 from helpers.judges.replies import Replies
 from helpers.judges.shipped import Shipped
 from helpers.judges.verdicts import Verdict

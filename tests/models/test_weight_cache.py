@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from helpers.models import spares
 from helpers.models.checkpoints import Checkpoint
+from helpers.models.fast import weight_cache
 from helpers.models.loading import load
 from helpers.stimuli.registry import ModelSpec
 
@@ -10,8 +10,8 @@ from helpers.stimuli.registry import ModelSpec
 @pytest.fixture
 def reads(monkeypatch):
     keys, read = [], Checkpoint.read
-    monkeypatch.setattr(spares, "SPARES", {})
-    monkeypatch.setattr(spares, "RESERVE", 0)
+    monkeypatch.setattr(weight_cache, "SPARES", {})
+    monkeypatch.setattr(weight_cache, "RESERVE", 0)
     monkeypatch.setattr(Checkpoint, "read", lambda self, key: keys.append(key) or read(self, key))
     return keys
 
@@ -26,7 +26,7 @@ def test_a_second_load_reads_nothing_and_is_untouched_by_the_first(architecture,
     folder = written(architecture, hidden_size=64)
     spec = ModelSpec(name="tiny", source=str(folder), dtype="float32", four_bit=four_bit)
     expected = logits(load(spec))
-    assert not spares.SPARES
+    assert not weight_cache.SPARES
     for _ in range(3):
         reads.clear()
         model = load(spec, again=True)
@@ -45,6 +45,6 @@ def test_changed_weights_and_other_precisions_are_read_afresh(written, reads):
 
 
 def test_nothing_is_kept_without_room(written, reads, monkeypatch):
-    monkeypatch.setattr(spares, "main_memory", lambda: 1000)
+    monkeypatch.setattr(weight_cache, "main_memory", lambda: 1000)
     load(ModelSpec(name="tiny", source=str(written("talkie")), dtype="float32"), again=True)
-    assert not spares.SPARES
+    assert not weight_cache.SPARES

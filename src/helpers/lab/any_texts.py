@@ -12,8 +12,8 @@ from helpers.stimuli.emotions import NEUTRAL, STORIES
 from helpers.stimuli.texts import Texts, exchanged, read_any_texts
 
 if TYPE_CHECKING:
-    from helpers.lab.reading_emotions import EmotionReading
-    from helpers.lab.reading_lens import LensReading
+    from helpers.lab.text_emotions import EmotionReading
+    from helpers.lab.text_lens import LensReading
 
 
 def read_emotions(
@@ -62,10 +62,10 @@ def read_emotions(
     if probe and (layer, cue, pool_from) != (None, None, None):
         raise UserError("A probe's file fixes its layer, cue and pooling. Leave out either the file, or those.")
     file = _saved(probe, "emotion probe")
-    from helpers.lab import emotions, reading_emotions
+    from helpers.lab import emotions, text_emotions
 
     fitting = emotions.ProbeTexts.read(stories, neutral, layer, cue=cue, carrier_start=pool_from)
-    return reading_emotions.read(lab, spec, file, fitting, table, variants, reference, emotions.report_prompt(prompt))
+    return text_emotions.read(lab, spec, file, fitting, table, variants, reference, emotions.report_prompt(prompt))
 
 
 def read_lens(
@@ -98,9 +98,9 @@ def read_lens(
     if lens and logit:
         raise UserError("The logit lens has no file. Ask for one or the other.")
     spec, file = lab.spec(model or lab.profile.base), _saved(lens, "lens")
-    from helpers.lab import reading_lens
+    from helpers.lab import text_lens
 
-    return reading_lens.read(lab, spec, file, logit, table)
+    return text_lens.read(lab, spec, file, logit, table)
 
 
 def _saved(path: str | Path | None, kind: str) -> Path | None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from helpers.files.digests import digest
-from helpers.models.kernels import forward_replaced
+from helpers.models.fast.kernels import forward_replaced
 
 MAX_BYTES = 1_500_000_000
 INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
