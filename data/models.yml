@@ -303,3 +303,63 @@ models:
     cutoff: 1929
     parameters: 4_000_000_000
     licence: unknown
+
+  # The ids below are as reported. We have not checked them against the hub, or run them.
+  # Fittschen et al. trained each of these five from nothing, on ten million words of one window.
+  hplm-1750-1820:
+    source: Hplm/student_model_1750_1820
+    label: Hplm 1750–1820
+    period: print, 1750 to 1820
+    cutoff: 1820
+    parameters: 345_000_000
+    licence: unknown
+  hplm-1820-1850:
+    source: Hplm/student_model_1820_1850
+    label: Hplm 1820–1850
+    period: print, 1820 to 1850
+    cutoff: 1850
+    parameters: 345_000_000
+    licence: unknown
+  hplm-1850-1880:
+    source: Hplm/student_model_1850_1880
+    label: Hplm 1850–1880
+    period: print, 1850 to 1880
+    cutoff: 1880
+    parameters: 345_000_000
+    licence: unknown
+  hplm-1880-1910:
+    source: Hplm/student_model_1880_1910
+    label: Hplm 1880–1910
+    period: print, 1880 to 1910
+    cutoff: 1910
+    parameters: 345_000_000
+    licence: unknown
+  hplm-1910-1940:
+    source: Hplm/student_model_1910_1940
+    label: Hplm 1910–1940
+    period: print, 1910 to 1940
+    cutoff: 1940
+    parameters: 345_000_000
+    licence: unknown
+  vintage-1900:
+    source: croqaz/vintage-LLM-340m-v1-base
+    label: Vintage LLM
+    period: to 1900
+    cutoff: 1900
+    parameters: 340_000_000
+    licence: unknown
+  # The Violet models are tuned to chat.
+  violet-160m:
+    source: zakarth/violet-160m-chat
+    label: Violet 160m
+    period: 1800 to 1899
+    cutoff: 1899
+    parameters: 160_000_000
+    licence: unknown
+  violet-1b4:
+    source: zakarth/violet-1b4-chat
+    label: Violet 1b4
+    period: 1800 to 1899
+    cutoff: 1899
+    parameters: 1_400_000_000
+    licence: unknown
