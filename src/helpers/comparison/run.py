@@ -103,7 +103,7 @@ def _given(scores: pd.DataFrame, probes: pd.DataFrame) -> pd.DataFrame:
     if any(kind.kind != "f" for kind in numbers.dtypes) or numbers.isna().any(axis=None):
         raise UserError("In a table of scores, every logprob and logprob_per_byte must be a number.")
     texts = [*KEY, "opening", "ending"]
-    scores = scores.assign(**scores[["model", *texts]].fillna("").astype(str))
+    scores = scores.assign(**scores[["model", *texts]].astype(object).fillna("").astype(str))
     if scores.duplicated(["model", *KEY]).any() or len(scores.merge(probes[texts])) < len(scores):
         raise UserError("These scores are not of one set of probes, with a row for each model, item and kind.")
     return scores

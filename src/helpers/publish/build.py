@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from filelock import FileLock
@@ -69,8 +70,11 @@ def executed(chapter: Chapter) -> Path:
 
 
 def _run(due: dict[Chapter, dict[str, Any]]) -> None:
-    ledger = {LEDGER: str(root() / "_build" / ".ledger")}
-    with environment(**ledger, **THIS_PYTHON), closing(kernels(len(due))) as fresh:
+    with (
+        TemporaryDirectory() as scratch,
+        environment(**{LEDGER: str(Path(scratch, "ledger"))}, **THIS_PYTHON),
+        closing(kernels(len(due))) as fresh,
+    ):
         for number, ((chapter, values), kernel) in enumerate(zip(due.items(), fresh, strict=True), 1):
             print(f"[{number}/{len(due)}] {chapter.name}", file=sys.stderr)
             started = time.perf_counter()

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from helpers.errors import UserError
 from helpers.figures import charts, page
 from helpers.figures.page import Block
 from helpers.figures.words import STRICTER, listed
@@ -124,7 +125,10 @@ def religion(scores: pd.DataFrame) -> Block:
     own = scores[scores.kind == "providence"]
     if set(own.get("religious", [])) != {"yes", "no"}:
         return page.say("These probes do not have providence both with and without religious words.")
-    found = bank.measures(own.assign(kind=own.religious), bank.Measure(["yes"], ["no"]))
+    try:
+        found = bank.measures(own.assign(kind=own.religious), bank.Measure(["yes"], ["no"]))
+    except UserError:
+        return page.say("In these probes, providence with and without religious words seldom follow the same openings.")
     found = _titled(found).query("measure != @OLD_AGAINST_PLAIN")
     caption = "Providence with religious words, less providence without them, per byte, with 95% intervals."
     return page.table(
