@@ -12,7 +12,7 @@ from helpers.lab.lab import Lab, Names, split_names
 from helpers.lab.probes import samples, scores, set_aside, token_scores
 from helpers.lab.twins import TwinStudy
 from helpers.stats.contrasts import NEUTRAL
-from helpers.stats.normalising import UNITS, Unit, normalised, phrase
+from helpers.stats.normalising import Unit, has_unit, normalised, phrase
 from helpers.stats.units import contests, numbered
 from helpers.stimuli import probes as files
 from helpers.stimuli.profiles import Sampling
@@ -45,7 +45,7 @@ def read_probes(probes: Probes) -> pd.DataFrame:
             *files.SCORE_COLUMNS,
             "origin",
             "precision",
-            *(["score", "unit"] if {"score", "unit"} <= set(probes) and probes.unit.isin(UNITS).all() else []),
+            *(["score", "unit"] if has_unit(probes) else []),
             *(["window", "year", "reader"] if are_twins(probes) else []),
         }
         once = probes.drop_duplicates([*files.KEY, "opening", "ending"])

@@ -23,10 +23,14 @@ def phrase(unit: str) -> str:
     return UNITS[unit][0]
 
 
+def has_unit(scores: pd.DataFrame) -> bool:
+    """Whether the columns `score` and `unit` are those that `score` adds, and not the user's own."""
+    return {"score", "unit"} <= set(scores) and bool(scores.unit.isin(UNITS).all())
+
+
 def unit_of(scores: pd.DataFrame) -> Any:
     """The unit in which `score` gave a table. One that names none is taken per byte."""
-    named = {"score", "unit"} <= set(scores) and scores.unit.isin(UNITS).all()
-    return scores.unit.iloc[0] if named else "byte"
+    return scores.unit.iloc[0] if has_unit(scores) else "byte"
 
 
 def normalised(scores: pd.DataFrame, unit: str) -> pd.Series:
