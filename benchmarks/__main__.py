@@ -5,6 +5,7 @@ import sys
 import torch
 
 from benchmarks import (
+    busy,
     corpus,
     dates,
     interfaces,
@@ -31,6 +32,7 @@ PARTS = {
     "scaling": scoring.scaling,
     "report": writing.report,
     "sampling": writing.sampling,
+    "busy": busy.shares,
     "lens": lens.beside_reference,
     "lens-quality": lens.quality,
     "training": training.beside_peft,
