@@ -142,7 +142,7 @@ main, lift = (
 caption = (
     f"Left of the line, a kind loses ground. “Raw” is its score, with nothing subtracted. Bars are {samples}, with no"
     f" allowance for the number of kinds. The twins would find a raw change of {main.smallest.median():.4f} four times"
-    " in five, and less often with that allowance."
+    " in five, and less often with that allowance. Word counts ignore the opening, so they have no lift."
 )
 page.figure(chart, caption, trend, name="change-a-decade")
 

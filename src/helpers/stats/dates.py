@@ -17,7 +17,7 @@ from helpers.stats.intervals import ALPHA
 Measure = Callable[[Mapping[str, float]], Mapping[str, Any]]
 
 OVERTAKES, HALF = "overtakes", "half"
-NO_CHANGE, STEADY = "the size of the whole change is too uncertain", "a steady slope fits as well as a turn"
+NO_CHANGE, STEADY = "the size of the whole change is too uncertain", "the course does not clearly leave a straight line"
 SAME_LEAD, FALLS_BEHIND = "the lead never clearly changes", "it is overtaken"
 N_YEARS = 31
 # The interval of a share is cut off this far from its estimate.
