@@ -41,7 +41,8 @@ def test_steady_drift_is_measured_by_the_decade_and_in_a_contrast_of_ones_own(ch
     page = chapter(history([-0.001 * year for year in YEARS.values()]), contrasts=["mine = absurd vs providence"])
     found = page.main.set_index("kind").estimate
     assert found[["providence", "duty", "mine"]].tolist() == pytest.approx([-0.01, 0.002, 0.01], abs=1e-4)
-    assert "“mine” gains ground" in page.text and "a straight line" in page.text and "holds 9%" in page.text
+    assert "“mine” gains ground" in page.text and "holds 9%" in page.text
+    assert "none: the course does not clearly leave a straight line" in page.text
 
 
 @pytest.mark.parametrize(
