@@ -39,7 +39,8 @@ def test_a_turn_is_dated_and_shared_out_among_the_steps(tmp_path):
 
 def test_a_steady_slope_has_no_halfway_year_and_a_lead_that_never_changes_no_overtaking():
     new = dates(history([(year - 1700) / 100 for year in YEARS.values()]))
-    assert new.year.isna().all() and "steady" in new.note["half"] and "never" in new.note["overtakes"]
+    assert new.year.isna().all() and "never" in new.note["overtakes"]
+    assert new.note["half"] == "the course does not clearly leave a straight line"
 
 
 def test_no_change_has_no_dates_and_no_shares():
