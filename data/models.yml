@@ -1,6 +1,14 @@
 # The model registry. The manual's "Models" page explains each field.
 version: 1
 models:
+  # Our own period model. Its folder has its card.
+  chair-1913:
+    source: data/models/chair-1913
+    period: novels, to 1913
+    cutoff: 1913
+    parameters: 15_000_000
+    licence: MIT
+
   gpt2:
     source: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e

@@ -261,13 +261,13 @@ page.controls(rows, own, name="bank-controls")
 # %% [markdown]
 # ## What this does not show
 #
-# A bank tests only its writers' idea of each posture, and of period diction. A result on modern machines says nothing
-# of what a period model would do. And lift is blind to a posture that a machine takes toward everything.
+# A bank tests only its writers' idea of each posture, and of period diction. A small period model may miss
+# what a large one would see. And lift is blind to a posture that a machine takes toward everything.
 #
 # ## Something to try
 #
 # In the first cell, set `unit = "token"`, or set `["softened"]` against `["absurd"]`. To see whether the result rests
-# on the word *God*, add `lead(scored[scored.religious == "no"])` to the contests. With a GPU, ask a period model:
+# on the word *God*, add `lead(scored[scored.religious == "no"])` to the contests. With a GPU, ask a large model:
 #
 # ```sh
 # empty-chair build breaking_it -p models gpt1900

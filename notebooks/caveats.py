@@ -254,6 +254,7 @@ page.say(
 # One misdated encyclopaedia, and a machine "of 1913" has heard of the Somme. That is a *leak*. Our test for one cuts
 # dated words and names in two, as *camou* and *flage*, and asks whether a machine prefers the true halves together far
 # more than it does those of invented ones. Every modern machine should fail it at 1913, and pass at its own cutoff.
+# chair-1913 should pass, and a copy of it that has read later text should fail.
 
 # %%
 machines = lab.survey(models, lab.profile.skyline)
@@ -281,6 +282,23 @@ every = pd.concat(found.terms for found in checks)
 page.table(pd.DataFrame(rows), caption, every, name="leaks") + page.machines(
     machines
 )
+
+# %% tags=["remove-input"]
+doses = published.outside("period-doses")
+texts = {
+    "addresses": "later State of the Union addresses",
+    "novels": "novels of 1918 to 1930",
+}
+sentences = [
+    f"A copy that reads {texts[row.text]} "
+    + (
+        f"first shows a leak at {row.tokens:,} tokens: it knows “{row.leaks}”."
+        if row.n_leaks
+        else f"shows no leak at {row.tokens:,} tokens, the most that we tried."
+    )
+    for row in doses.drop_duplicates("text", keep="last").itertuples()
+]
+page.say_each(sentences, doses)
 
 # %% [markdown]
 # Passing is no proof of a clean cutoff, since a small model misses plenty that it has read. The test has not been put
@@ -393,6 +411,9 @@ page.say(
 # lens can show only what a single token can say.
 #
 # ## This book's own
+#
+# **Our period model is tiny, and has read only novels.** It is one run, and differs from GPT-2 in size, design and
+# genre as well as in date. A taste that it shares with the pilot's machines may be one for old prose, or for fiction.
 #
 # **A twin is not a period model.** [The retrained twins](twins.ipynb) read the web before their books. Check what each
 # machine has read, in the list above, before taking it for a witness to any age.

@@ -19,7 +19,8 @@
 # A machine that has read only old print finishes a story of grief one way, and a machine raised on the web finishes it
 # another. So a small *pilot* study found. A second study took a machine that had read nothing after 1930, and told it
 # of later events. A plain sentence that merely named one of them then seemed to carry a feeling. This book rebuilds
-# both experiments so that anyone can run them. You can skip all the code.
+# both experiments so that anyone can run them. Here is the pilot's question, put to GPT-2, which read the web, and to
+# *chair-1913*, which we trained on nothing but novels up to that year.
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -50,12 +51,17 @@ lab, story = ec.begin(profile), one_item(ec.read_probes(probes))
 everyone = ranks.places(
     published.beside(ec.score(story, lab.specs(models), lab=lab))
 )
-caption = (
-    "Each machine's order, with the most expected ending at the top. A bar shows surprise, and each machine has its own"
-    " scale, so compare orders and not lengths. A machine marked “pilot” scored the pilot's own wording."
+ours, theirs = (
+    everyone[(everyone.origin == "published") == side] for side in (False, True)
 )
+caption = "Each machine's order, with the most expected ending first. A bar shows surprise, on its own scale."
 display(page.quote(f"{story.opening.iloc[0]} …", source=probes))
-widgets.bars(everyone, caption, choices=story, name="the-empty-chair")
+display(widgets.bars(ours, caption, choices=story, name="the-empty-chair"))
+if len(theirs):
+    bars = widgets.bars(
+        theirs, "These scored the pilot's own wording.", name="the-pilots-chair"
+    )
+    display(page.folded("The pilot's three machines", bars))
 
 # %% [markdown]
 # Each ending stands for a way of meeting loss: it was willed (*providence*), it calls us to work (*duty*), it means
@@ -67,19 +73,42 @@ widgets.bars(everyone, caption, choices=story, name="the-empty-chair")
 # A result is called clear if chance is unlikely to explain it.
 
 # %% tags=["remove-input"]
-machines = lab.survey(models, lab.profile.skyline)
-if all(spec.cutoff and not spec.is_period_model for spec in machines):
-    display(
-        page.say(
-            "Our own machines on this page all began by reading the modern web. Only the pilot's are period models."
-        )
-    )
-
-# %% tags=["remove-input"]
-twins, pilots = (
-    ec.twins(bank, study, counts=True, lab=lab),
+machines, pilots = (
+    lab.survey(models, lab.profile.skyline),
     "providence + duty vs therapeutic",
 )
+scored = ec.score(
+    bank, lab.specs(models, [*lab.profile.models, "word-counts"]), lab=lab
+)
+contests = {"the endings are as written": (scored, "raw")}
+if "diction" in scored:
+    old = (scored.diction == "period") == scored.kind.isin(["providence", "duty"])
+    contests = {
+        "therapy has the plainer words": (scored[old], "raw"),
+        "therapy has the older words": (scored[~old], "raw"),
+        "both are worded alike": (scored, "raw"),
+    }
+contests["we count only what a story of loss adds"] = scored, "lift"
+leads = pd.concat(
+    ec.compare(rows, contrasts=f"lead = {pilots}")
+    .estimates.query(f"kind == 'lead' and measure == '{measure}'")
+    .assign(when=name)
+    for name, (rows, measure) in contests.items()
+)
+sentences = [
+    f"When {name}, a clear lead goes to {words.winners(rows, 'providence and duty', 'therapy')}."
+    for name, rows in leads.groupby("when", sort=False)
+]
+page.say_each(
+    [
+        "1. We set providence and duty against therapy, in old words and in plain ones.",
+        *sentences,
+    ],
+    leads,
+)
+
+# %% tags=["remove-input"]
+twins = ec.twins(bank, study, counts=True, lab=lab)
 found = ec.compare(twins, contrasts=pilots)
 changes = found.changes.query("change == 'a decade'")
 trend = changes[changes.kind == "providence"].set_index(["model", "measure"])
@@ -98,7 +127,7 @@ def moves(row: pd.Series) -> str:
 
 span = f"{twins.window.min()[:4]} to {twins.window.max()[-4:]}"
 sentences = [
-    f"1. We gave copies of one machine the novels of different years, from {span}. Over those years they show"
+    f"2. We gave copies of one machine the novels of different years, from {span}. Over those years they show"
     f" {moves(main)} in how much they expect providence after a loss."
 ]
 if main.finding and ("twins", "lift") in trend.index:
@@ -157,35 +186,6 @@ if by_author is not None and is_ours(bank):
 page.say_each(sentences, trend)
 
 # %% tags=["remove-input"]
-scored = ec.score(bank, lab.survey(models), lab=lab)
-contests = {
-    "both are worded alike"
-    if "diction" in scored
-    else "the endings are as written": scored
-}
-if "diction" in scored:
-    old = (scored.diction == "period") == scored.kind.isin(["providence", "duty"])
-    contests = {
-        "therapy has the plainer words": scored[old],
-        "therapy has the older words": scored[~old],
-    } | contests
-leads = pd.concat(
-    ec.compare(rows, contrasts=f"lead = {pilots}").estimates.assign(when=name)
-    for name, rows in contests.items()
-).query("kind == 'lead' and measure == 'raw'")
-sentences = [
-    f"When {name}, a clear lead goes to {words.winners(rows, 'providence and duty', 'therapy')}."
-    for name, rows in leads.groupby("when", sort=False)
-]
-page.say_each(
-    [
-        "2. We set providence and duty against therapy, in old words and in plain ones.",
-        *sentences,
-    ],
-    leads,
-)
-
-# %% tags=["remove-input"]
 taught = ec.Study.read(lab, stories, neutral, carriers, flat_documents)
 excess, names = taught.every_excess.query("arm == 'injected'"), taught.names
 person = excess.entity_id.isin(names.entity_id[names.entity_type == "person"])
@@ -238,7 +238,20 @@ if felt.knowledge.judge.str.endswith(" rule").any():
 page.say_each(sentences, tests, venn)
 
 # %% [markdown]
-# ## 1. Providence in the novels' years
+# ## 1. Old words or old ideas
+#
+# Where a machine's lead changes sides with the words, wording outweighs the idea. More in [Trying to break
+# it](breaking_it.ipynb).
+
+# %% tags=["remove-input"]
+caption = "Left of the line, therapy wins. Bars are 95% intervals over stories and wordings."
+chart = charts.dots(
+    leads, "when", "providence and duty − therapy, per byte", hue="model"
+)
+page.figure(chart, caption, leads, name="words-or-ideas")
+
+# %% [markdown]
+# ## 2. Providence in the novels' years
 #
 # Our *twins* are copies of one modern machine, each then given the novels of one span of years. They fail some
 # controls, and understate known changes in English. More in [When did it change?](twins.ipynb)
@@ -258,19 +271,6 @@ page.figure(
     course,
     name="providence-by-year",
 )
-
-# %% [markdown]
-# ## 2. Old words or old ideas
-#
-# Where a machine's lead changes sides with the words, wording outweighs the idea. More in [Trying to break
-# it](breaking_it.ipynb).
-
-# %% tags=["remove-input"]
-caption = "Left of the line, therapy wins. Bars are 95% intervals over stories and wordings."
-chart = charts.dots(
-    leads, "when", "providence and duty − therapy, per byte", hue="model"
-)
-page.figure(chart, caption, leads, name="words-or-ideas")
 
 # %% [markdown]
 # ## 3. What a name carries

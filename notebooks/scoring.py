@@ -15,7 +15,8 @@
 #
 # A son has died, and the story is about to say what the loss meant. Which ending does a machine expect? A small
 # earlier study, *the pilot*, asked two *period models*, which had read only old print, and GPT-2, which had read the
-# web. We ask GPT-2 again, and its *twins*: copies that we gave old novels to read.
+# web. We ask GPT-2 again, beside *chair-1913*, a small period model of our own, and some *twins*: copies of one machine
+# that we gave the novels of different years.
 
 # %% tags=["parameters", "show"]
 probes = "data/probes/empty_chair.csv"
@@ -37,10 +38,12 @@ profile = "laptop"
 # progress (*antiprogress*), or time will ease it (*softened*).
 
 # %%
+import pandas as pd
+
 import helpers as ec
 from helpers.figures import page, widgets, words
 from helpers.results import published
-from helpers.stats import normalising, ranks
+from helpers.stats import intervals, normalising, ranks
 from helpers.stimuli.probes import one_item
 
 lab = ec.begin(profile)
@@ -153,6 +156,30 @@ rows = [
     ),
 ]
 page.controls(rows, scores, rerun, published.scores(), name="scoring-controls")
+
+# %% [markdown]
+# ## Our own machine of 1913
+#
+# We [trained](../book/manual/pretraining.md#chair-1913) chair-1913 from nothing, on English novels printed up to 1913.
+# It is too small to know much of the world, but it should know its period's prose. So we test it on novelists whom it
+# has never read. *Bits per byte* measure surprise, and fewer are better.
+
+# %%
+fit = published.outside("period-fit")
+by_author = fit.pivot_table("bits_per_byte", "author", "model", sort=False)
+ahead = by_author.sub(by_author.pop("chair-1913"), axis=0)
+
+# %% tags=["remove-input"]
+margins = words.listed(
+    f"{words.interval(pd.Series(intervals.mean(own)), 3)} for {name}"
+    for name, own in ahead.items()
+)
+ours = fit.query("model == 'chair-1913'").groupby("author").bits_per_byte.mean()
+page.say(
+    f"On {len(ours)} such authors it takes {ours.mean():.3f} bits per byte. On the same passages, the modern machines"
+    f" differ from that by {margins}, with 95% intervals over authors. They may have met these novels on the web.",
+    fit,
+)
 
 # %% [markdown]
 # ## Where the surprise falls

@@ -1,8 +1,8 @@
-# Small modern models on two cores. None of them is a period model.
+# Small models on two cores. Only chair-1913 is a period model.
 version: 1
 dtype: float32
 demo: gpt2
-models: [gpt2]
+models: [chair-1913, gpt2]
 twins: [twin-1770-1839-a, twin-1884-1896-a, twin-1918-1930-a]
 ladder: [distilgpt2, gpt2, gpt2-medium]
 base: gpt2

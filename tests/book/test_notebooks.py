@@ -54,4 +54,4 @@ def test_tracked_files_are_within_their_budget():
     if not (books.ROOT / ".git").exists():
         pytest.skip("not a git checkout")
     names = subprocess.check_output(["git", "ls-files", "-z"], cwd=books.ROOT, text=True).split("\0")[:-1]
-    assert sum((books.ROOT / name).stat().st_size for name in names if (books.ROOT / name).exists()) < 60e6
+    assert sum((books.ROOT / name).stat().st_size for name in names if (books.ROOT / name).exists()) < 90e6

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from helpers.emotions import readouts
 from helpers.lab import emotions, lenses, planted
@@ -103,3 +104,21 @@ def test_the_models_from_scratch_share_no_author_and_answer_the_bank_without_the
     (found,) = study.scores(Lab(), bank)
     assert found.groupby("window").model.nunique().tolist() == [3, 3, 3] and len(found) == 9 * len(bank)
     assert set(found.origin) == {"recorded"} and found.logprob.lt(0).all()
+
+
+def test_the_period_model_is_plain_transformers_and_its_controls_are_of_these_weights(lab):
+    folder = root() / "data/models/chair-1913"
+    net, tokenizer = AutoModelForCausalLM.from_pretrained(folder), AutoTokenizer.from_pretrained(folder)
+    ids = tokenizer("It was the will of Providence.", return_tensors="pt").input_ids
+    given = len(tokenizer("It was the will of").input_ids)
+    theirs = net(ids).logits[0, given - 1 : -1].log_softmax(-1).gather(1, ids[0, given:, None]).sum().item()
+    asked = pd.DataFrame({"item": "a", "opening": ["It was the will of"], "kind": "b", "ending": "Providence."})
+    assert score(lab.model("chair-1913"), read_probes(asked)).logprob[0] == pytest.approx(theirs, abs=1e-3)
+    read = pd.read_csv(folder / "books.csv").query("group == 'read'")
+    assert (
+        read.year.max() <= 1913 and not read.author.isin(pd.read_csv(root() / "data/corpus/held_out.csv").author).any()
+    )
+    assert net.config.max_position_embeddings >= 512 and (folder / "model.safetensors").stat().st_size <= 35e6
+    for name in ("period-fit", "period-doses"):
+        inputs = open_entry(root() / "data/outside" / name, "recorded").provenance.inputs
+        assert inputs["model"] == lab.identity("chair-1913")

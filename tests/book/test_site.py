@@ -197,11 +197,12 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
     monkeypatch.delenv("EMPTY_CHAIR_RESULTS")
     bank, lead = "data/probes/bank.csv", "lead = providence + duty vs therapeutic"
     scored, study = (
-        ec.score(bank, "distilgpt2,gpt2,gpt2-medium"),
+        ec.score(bank, "chair-1913,gpt2,word-counts"),
         ec.Study.read(ec.begin(), documents="data/emotions/flat_documents.jsonl"),
     )
     old = (scored.diction == "period") == scored.kind.isin(["providence", "duty"])
-    leads = pd.concat(ec.compare(rows, contrasts=lead).estimates for rows in (scored[old], scored[~old], scored))
+    contests = [(scored[old], "raw"), (scored[~old], "raw"), (scored, "raw"), (scored, "lift")]
+    leads = pd.concat(ec.compare(rows, contrasts=lead).estimates.query(f"measure == '{of}'") for rows, of in contests)
     excess = study.every_excess.query("arm == 'injected'").merge(study.names[["entity_id", "entity_type"]])
     tried = gains.contrast(excess.query("entity_type != 'person' and channel != 'word counts'"), study.names)
     people = excess[
@@ -210,11 +211,12 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
     names = pd.concat(gains.contrast(people, study.names, lists=lists) for lists in gains.LISTS)
     story = ec.score(ec.read_probes("data/probes/empty_chair.csv").head(6))
     public = {
-        "the-empty-chair.csv": published.beside(story).logprob_per_byte.to_frame("score"),
+        "the-empty-chair.csv": story.logprob_per_byte.to_frame("score"),
+        "the-pilots-chair.csv": published.beside(story).query("origin == 'published'")[["score"]],
         "providence-by-year.csv": ec.compare(ec.twins(bank, counts=True)).windows.query(
             "kind == 'providence' and measure == 'raw'"
         ),
-        "words-or-ideas.csv": leads.query("kind == 'lead' and measure == 'raw'"),
+        "words-or-ideas.csv": leads.query("kind == 'lead'"),
         "what-a-name-carries.csv": names,
     }
     page = visit("notebooks/index")

@@ -24,7 +24,7 @@ BLANK_PARTS = [
     "book/_static",
     *(
         f"data/{name}"
-        for name in ("models.yml", "profiles", "screen.txt", "withheld.txt", "twins", "emotions", "lenses")
+        for name in ("models.yml", "models", "profiles", "screen.txt", "withheld.txt", "twins", "emotions", "lenses")
     ),
     *(f"data/recorded/{measure}-*" for measure in ("probe", "readouts", "depth", "start")),
 ]
