@@ -1,5 +1,6 @@
 import json
 import math
+import re
 from pathlib import Path
 
 import corpora
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from tqdm import tqdm
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import helpers as ec
@@ -41,7 +43,7 @@ def test_a_model_learns_its_period_and_loads_in_plain_transformers(command, caps
     assert run([*command, "mine"]) == 0 and run([*command, "mine", "--seed", "1"]) == 1
 
 
-def test_a_stopped_run_ends_as_an_unbroken_one(command, monkeypatch):
+def test_a_stopped_run_ends_as_an_unbroken_one_and_shows_each_later_step(command, monkeypatch, capsys):
     assert run([*command, "whole"]) == 0
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
     steps, step = iter(range(99)), Muon.step
@@ -52,7 +54,10 @@ def test_a_stopped_run_ends_as_an_unbroken_one(command, monkeypatch):
         step(self)
 
     monkeypatch.setattr(Muon, "step", stopping)
-    assert [run([*command, "broken"]) for _ in range(2)] == [130, 0] and next(steps) == 41
+    monkeypatch.setattr("helpers.lab.pretraining.tqdm", lambda **settings: tqdm(**settings | {"mininterval": 0}))
+    assert run([*command, "broken"]) == 130 and capsys.readouterr()
+    assert run([*command, "broken"]) == 0 and next(steps) == 41
+    assert len(set(re.findall(r"Training: ([1-9][\d.]+)%", capsys.readouterr().err))) == 40 - 17
     assert Path("whole/model.safetensors").read_bytes() == Path("broken/model.safetensors").read_bytes()
     assert not Path("broken.unfinished").exists()
 

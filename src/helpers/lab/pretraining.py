@@ -183,10 +183,13 @@ def _train(work: Path, show: bool) -> tuple[Any, Any, Record]:
 
     record, tokenizer, tokens = read_record(work), AutoTokenizer.from_pretrained(work), np.load(work / "tokens.npz")
     plan, layout = record.plan, "Training: {percentage:.1f}% |{bar}| {elapsed}<{remaining}{postfix}"
-    bar = tqdm(total=1, bar_format=layout, mininterval=5, smoothing=0.02, disable=not show, leave=False)
+    bar = tqdm(total=1, bar_format=layout, mininterval=5, miniters=0, smoothing=0.02, disable=not show, leave=False)
     with outermost(), bar:
 
         def tell(step: dict[str, float]) -> None:
+            if not bar.n:
+                # What a resumed run had already done must not count toward its speed.
+                bar.n = bar.last_print_n = bar.initial = step["done"]
             bar.set_postfix(loss=step["loss"], refresh=False)
             bar.update(step["done"] - bar.n)
             if show and "bits_per_byte" in step:
