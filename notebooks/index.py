@@ -45,7 +45,7 @@ from helpers.lab.twins import TwinStudy
 from helpers.results import published
 from helpers.stats import gains, intervals, ranks
 from helpers.stimuli.credit import is_ours
-from helpers.stimuli.probes import one_item
+from helpers.stimuli.probes import family, one_item
 
 lab, story = ec.begin(profile), one_item(ec.read_probes(probes))
 everyone = ranks.places(
@@ -95,17 +95,35 @@ leads = pd.concat(
     .assign(when=name)
     for name, (rows, measure) in contests.items()
 )
-sentences = [
-    f"When {name}, a clear lead goes to {words.winners(rows, 'providence and duty', 'therapy')}."
-    for name, rows in leads.groupby("when", sort=False)
-]
-page.say_each(
-    [
-        "1. We set providence and duty against therapy, in old words and in plain ones.",
-        *sentences,
-    ],
-    leads,
+tellings = ec.score(
+    family(ec.read_probes(probes), "closure"), lab.specs(models), lab=lab
 )
+ahead = (
+    ranks.leads(tellings, ["providence", "duty"], ["therapeutic"])
+    .groupby("model", sort=False)
+    .estimate
+)
+sentences = ["1. We set providence and duty against therapy."]
+if len(ahead):
+    counts = ahead.agg(lambda own: f"{(own > 0).sum()} of {len(own)} tellings")
+    sentences.append(f"After the empty chair, they win in {words.grouped(counts)}.")
+sentences.append(
+    "The bank is a harder test, with many stories, and each thought in both old and plain words."
+)
+clear = leads[leads.finding]
+for model, own in clear.groupby("model", sort=False):
+    wins = (
+        f"{'they win' if row.estimate > 0 else 'therapy wins'} when {row.when}"
+        for row in own.itertuples()
+    )
+    sentences.append(f"There, for {model}, {words.listed(wins)}.")
+if rest := [
+    model for model in leads.model.unique() if model not in set(clear.model)
+]:
+    sentences.append(f"For {words.listed(rest)}, neither side clearly wins.")
+if not clear.measure.eq("lift").any():
+    sentences.append("No machine's preference is shown to be about suffering.")
+page.say_each(sentences, leads, tellings)
 
 # %% tags=["remove-input"]
 twins = ec.twins(bank, study, counts=True, lab=lab)

@@ -232,7 +232,12 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
     shares |= {f"{abs(war[end]):.0%}" for end in ("share", "share_low", "share_high")}
     fires = ec.Study.read(ec.begin()).fires.merge(study.names).query("arm == 'injected' and group != 'untaught'")
     venn = published.figures("venn").value
-    counts = [scored.model.nunique(), fires.fires_probe.sum(), len(fires), venn.filter(like="probe").sum(), venn.sum()]
+    tellings = ec.score(ec.read_probes("data/probes/empty_chair.csv").query("family == 'closure'"))
+    wide = tellings.pivot_table("logprob_per_byte", ["model", "item"], "kind")
+    wins = (wide.providence + wide.duty > 2 * wide.therapeutic).groupby("model").sum()
+    assert all(f"{n} of {tellings['item'].nunique()} tellings for {model}" in said for model, n in wins.items())
+    counts = [*wins, tellings["item"].nunique(), fires.fires_probe.sum(), len(fires)]
+    counts += [venn.filter(like="probe").sum(), venn.sum()]
     known = shares | {f"{count:.0f}" for count in counts} | {"50%", losses.window.min()[:4], losses.window.max()[-4:]}
     assert set(re.findall(r"(?<![\w-])\d[\d.,]*%?(?<![.,])", re.sub(r"\b\d\. We", "We", said))) <= known
 
