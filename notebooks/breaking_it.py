@@ -159,8 +159,10 @@ for spec in machines:
     if spec.is_period_model and len(ahead) and "equal diction" in wins:
         holds = ahead.mean() > 0.5 and wins["old words against plain"]
         sentences.append(
-            f"In {spec.title}, a period model, the lead of {one} {'holds' if holds else 'is not borne out'}. It is"
-            f" {'' if wins['equal diction'] else 'not '}clearly there when both sides are worded alike, and is"
+            f"In {spec.title}, a period model, the pilot's result {'holds' if holds else 'is not fully borne out'}."
+            f" The lead of {one} is {'' if wins['old words against plain'] else 'not '}clear in old words against"
+            " plain. It is"
+            f" {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
 if len(leads):

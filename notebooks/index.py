@@ -108,7 +108,7 @@ if len(ahead):
     counts = ahead.agg(lambda own: f"{(own > 0).sum()} of {len(own)} tellings")
     sentences.append(f"After the empty chair, they win in {words.grouped(counts)}.")
 sentences.append(
-    "The bank is a harder test, with many stories, and each thought in both old and plain words."
+    "On the bank, which has each thought in both old and plain words, we count only clear wins."
 )
 clear = leads[leads.finding]
 for model, own in clear.groupby("model", sort=False):
@@ -116,11 +116,11 @@ for model, own in clear.groupby("model", sort=False):
         f"{'they win' if row.estimate > 0 else 'therapy wins'} when {row.when}"
         for row in own.itertuples()
     )
-    sentences.append(f"There, for {model}, {words.listed(wins)}.")
+    sentences.append(f"For {model}, {words.listed(wins)}.")
 if rest := [
     model for model in leads.model.unique() if model not in set(clear.model)
 ]:
-    sentences.append(f"For {words.listed(rest)}, neither side clearly wins.")
+    sentences.append(f"For {words.listed(rest)}, neither side wins.")
 if not clear.measure.eq("lift").any():
     sentences.append("No machine's preference is shown to be about suffering.")
 page.say_each(sentences, leads, tellings)

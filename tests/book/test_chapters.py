@@ -11,6 +11,8 @@ import helpers as ec
 from helpers.errors import UserError
 from helpers.stimuli.registry import ModelSpec
 
+HOLDS = "holds. The lead of providence and duty is clear in old words against plain."
+
 
 @pytest.fixture
 def mine(probes, tmp_path):
@@ -30,13 +32,13 @@ def test_breaking_it_per_token_is_labelled_so_and_leaves_out_the_pilots_scores_p
 @pytest.mark.parametrize(
     ("favoured", "said"),
     [
-        ("diction == 'period'", "holds. It is not clearly there when both sides are worded alike, and is not shown"),
-        ("old", "holds. It is clearly there when both sides are worded alike, and is not shown"),
+        ("diction == 'period'", f"{HOLDS} It is not clear when both sides are worded alike, and is not shown"),
+        ("old", f"{HOLDS} It is clear when both sides are worded alike, and is not shown"),
         (
             "old and situation != 'neutral'",
-            "holds. It is clearly there when both sides are worded alike, and is part",
+            f"{HOLDS} It is clear when both sides are worded alike, and is part",
         ),
-        ("not old", "is not borne out. It is not clearly there"),
+        ("not old", "is not fully borne out. The lead of providence and duty is not clear in old words"),
     ],
 )
 def test_a_period_models_taste_for_words_postures_and_suffering_are_told_apart(favoured, said, monkeypatch):
@@ -51,7 +53,7 @@ def test_a_period_models_taste_for_words_postures_and_suffering_are_told_apart(f
 
     monkeypatch.setattr(ec, "score", score, raising=False)
     page = chapters.run("breaking_it", until="answer", models=[ModelSpec(name="mine", source="a/b", cutoff=1913)])
-    assert f"In mine, a period model, the lead of providence and duty {said}" in page.text
+    assert f"In mine, a period model, the pilot's result {said}" in page.text
 
 
 def test_nothing_of_ours_is_said_around_somebody_elses_probes(mine, checkpoint):
