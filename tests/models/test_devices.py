@@ -7,7 +7,7 @@ import torch
 from helpers.errors import UserError
 from helpers.models import devices
 from helpers.models.devices import device_map, gpus, room_for
-from helpers.models.fast import eight_bit
+from helpers.models.fast.training import fastest_precision
 from helpers.models.talkie import TalkieConfig, TalkieForCausalLM
 from helpers.stimuli.registry import registry
 
@@ -74,7 +74,8 @@ def test_a_mac_puts_half_precision_on_its_gpu(monkeypatch):
 def test_arm_uses_no_private_operations(opened, written, monkeypatch):
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
     model = opened(written("gpt2", hidden_size=128))
-    assert not any("forward" in vars(layer) for layer in model.net.modules()) and not eight_bit.pays(model)
+    assert not any("forward" in vars(layer) for layer in model.net.modules())
+    assert fastest_precision(torch.device("cpu")) == "float32"
 
 
 @pytest.mark.parametrize(

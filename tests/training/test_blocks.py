@@ -11,17 +11,19 @@ from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
 from helpers.config.designs import LoraRecipe
-from helpers.errors import UserError
-from helpers.models.fast.eight_bit import eight_bit
-from helpers.models.fast.sampled_softmax import Candidates
+from helpers.models.fast import modified
+from helpers.models.fast.kernels import has_onednn
+from helpers.models.fast.training import products_in
 from helpers.probes.surprise import surprise
 from helpers.stats.placing import by_book
+from helpers.training import blocks, next_token
 from helpers.training import checkpoint as saving
 from helpers.training.adapting import ramp
 from helpers.training.blocks import top_layers, train_adapter
 
 COURSE = LoraRecipe(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
 BLOCKS = np.random.default_rng(0).integers(0, 40, (12, 16))
+x86 = pytest.mark.skipif(not has_onednn(), reason="x86 only")
 on_cpu = pytest.mark.skipif(torch.cuda.is_available(), reason="float32 on a CPU")
 
 
@@ -47,18 +49,29 @@ def test_a_twin_is_what_a_plain_peft_loop_gives(model, checkpoint, tmp_path):
 
 
 @on_cpu
+@pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=x86)])
 @pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
-def test_every_architecture_learns_in_eight_bits_and_is_left_as_it_was(tiny_model, architecture, tmp_path):
+def test_every_architecture_learns_when_rounded_and_is_left_as_it_was(
+    tiny_model, architecture, precision, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(blocks, "NARROWEST", 0)
+    monkeypatch.setattr(next_token, "FLOPS_WORTH_COMPILING", 0)
+    monkeypatch.setattr(next_token, "compiled", lambda function: lambda *args, **named: function(*args, **named))
+    for module in (blocks, next_token):
+        monkeypatch.setattr(module, "fastest_precision", lambda _: precision)
     model = tiny_model(architecture)
+    state = modified.state(model), model.config._attn_implementation
     before = plain.logprob(model, "It was", "dark")
-    recipe = COURSE.model_copy(update={"eight_bit": True, "learning_rate": 0.03})
+    recipe = COURSE.model_copy(update={"candidates": 128, "learning_rate": 0.03})
     train_adapter(model, np.tile(BLOCKS[:2], (8, 1)), recipe, 0, tmp_path / "twin", tmp_path / "state")
     losses = json.loads((tmp_path / "twin/empty_chair.json").read_text())["losses"]
     assert losses[-1] < losses[0] - 0.2 and plain.logprob(model, "It was", "dark") == before
+    assert (modified.state(model), model.config._attn_implementation) == state
     assert {name.split(".")[2] for name in top_layers(model, 0.5)} == {"2", "3"}
 
 
 @on_cpu
+@x86
 def test_eight_bit_outputs_and_gradients_are_near_the_exact_ones(model):
     tokens = torch.from_numpy(BLOCKS)
     direction = torch.randn(12, 16, 32, generator=torch.Generator().manual_seed(0))
@@ -69,7 +82,7 @@ def test_eight_bit_outputs_and_gradients_are_near_the_exact_ones(model):
         return output, *torch.autograd.grad(output, inputs, direction)
 
     exact = both()
-    with eight_bit(model, tokens):
+    with products_in("int8", model.blocks):
         errors = [
             float(((ours - theirs).norm() / theirs.norm()).detach()) for ours, theirs in zip(both(), exact, strict=True)
         ]
@@ -77,21 +90,22 @@ def test_eight_bit_outputs_and_gradients_are_near_the_exact_ones(model):
 
 
 @on_cpu
-def test_the_sampled_softmax_has_an_unbiased_denominator(model, tiny_model):
-    tokens, generator = torch.from_numpy(BLOCKS), torch.Generator().manual_seed(0)
-    candidates = Candidates.about(100, model, tokens, tokens)
-    normed, target = model.net.base_model(tokens[:1]).last_hidden_state[0, -1:], torch.tensor([7])
-    exact = torch.nn.functional.cross_entropy(model.logits(normed), target).exp()
-    draws = torch.stack([candidates.loss(normed, target, generator).exp() for _ in range(400)])
-    assert abs(draws.mean() - exact) < 3 * draws.std() / 20 and draws.std() > 0
-    assert float(candidates.chances.sum()) == pytest.approx(100, abs=1)
-    with pytest.raises(UserError, match="caps its logits"):
-        Candidates.about(100, tiny_model("nanochat"), tokens, tokens)
+@pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
+def test_the_loss_is_the_models_own_and_a_sampled_softmax_comes_near_it(tiny_model, architecture):
+    model, rows = tiny_model(architecture), torch.from_numpy(BLOCKS[:3])
+    weight = next(model.blocks[-1].parameters()).requires_grad_()
+    wanted = torch.nn.functional.cross_entropy(model.net(rows[:, :-1]).logits.transpose(1, 2), rows[:, 1:])
+    with next_token.next_token_loss(model, blocks._shares(model, rows), 0) as loss:
+        assert loss.backward(rows, "float32", None, 0) == pytest.approx(wanted.item(), abs=1e-4)
+        assert torch.allclose(weight.grad, torch.autograd.grad(wanted, weight)[0], atol=1e-4)
+        sampled = [loss.backward(rows, "float32", 200, seed) for seed in range(20)]
+    weight.requires_grad_(False).grad = None
+    assert np.mean(sampled) == pytest.approx(wanted.item(), abs=0.1) and np.std(sampled) > 0
 
 
 @on_cpu
-def test_a_stopped_twin_resumes_to_the_same_weights_with_both_shortcuts(model, tmp_path, monkeypatch):
-    recipe = COURSE.model_copy(update={"eight_bit": True, "candidates": 64})
+def test_a_stopped_twin_resumes_to_the_same_weights(model, tmp_path, monkeypatch):
+    recipe = COURSE.model_copy(update={"muon": True, "candidates": 64})
     train_adapter(model, BLOCKS, recipe, 0, tmp_path / "whole", tmp_path / "unused")
     save = saving.Checkpoint.save_now_and_then
 

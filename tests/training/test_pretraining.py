@@ -18,8 +18,9 @@ from helpers.corpus import period
 from helpers.corpus.cleaning import Anachronisms
 from helpers.models.fast.kernels import has_onednn
 from helpers.models.fast.training import int8_product
-from helpers.training import checkpoint, pretraining
+from helpers.training import checkpoint
 from helpers.training.muon import Muon, orthogonalised
+from helpers.training.next_token import sampled_vocabulary
 
 
 @pytest.fixture
@@ -110,7 +111,7 @@ def test_orthogonalising_keeps_the_directions_and_evens_the_sizes(monkeypatch, p
 def test_the_sampled_softmax_holds_every_target_and_has_an_unbiased_denominator():
     draws, counts = torch.Generator().manual_seed(0), 1 / torch.arange(1.0, 501)
     chances, targets = counts * torch.rand(500, generator=draws), torch.tensor([3, 499, 250])
-    samples = [pretraining.sampled_vocabulary(counts, targets, 50, draws) for _ in range(500)]
+    samples = [sampled_vocabulary(counts, targets, 50, draws) for _ in range(500)]
     assert all(len(drawn) == 50 and set(targets.tolist()) <= set(drawn.tolist()) for drawn, _ in samples)
     totals = [float(chances[drawn] @ boost.exp()) for drawn, boost in samples]
     assert np.mean(totals) == pytest.approx(float(chances.sum()), abs=3 * np.std(totals) / math.sqrt(500))

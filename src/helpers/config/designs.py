@@ -41,12 +41,14 @@ class Recipe(Settings):
 
 
 class LoraRecipe(Recipe):
-    """`depth` is the share of the blocks, from the top, that is adapted. The last two settings save time on a CPU."""
+    """`depth` is the share of the blocks, from the top, that is adapted. A CPU samples `candidates` for the softmax."""
 
     rank: PositiveInt
     depth: float = Field(default=1, gt=0, le=1)
-    eight_bit: bool = False
     candidates: PositiveInt | None = None
+    muon: bool = False
+    # Nothing reads this, but designs of version 1 may have it.
+    eight_bit: bool = False
 
 
 class ScratchRecipe(Recipe):

@@ -105,7 +105,7 @@ class TwinStudy:
         path = str(self.folder / twin.place)
         if self.from_scratch(twin):
             return ModelSpec(name=twin.name, source=path, dtype="float32")
-        return self.underneath.changed(name=twin.name, label=twin.name, adapter=path)
+        return self.underneath.with_adapter(path).changed(name=twin.name, label=twin.name)
 
     def scores(self, lab: Lab, *probes: pd.DataFrame, sort: Sort | None = None) -> list[pd.DataFrame]:
         """The twins' scores on each set of probes, with their `window`, and the mean `year` of what they read."""

@@ -18,14 +18,12 @@ from helpers.files.text import read_config
 from helpers.models.fast.kernels import is_plain_linear
 
 
-def apply_adapters(net: Any, folders: Sequence[Path]) -> tuple[Any, list[str]]:
-    """`net` with each adapter put on in turn, and the names of the adapters' weights."""
+def apply_adapters(net: Any, folders: Sequence[Path]) -> Any:
+    """`net` with each adapter put on in turn."""
     from peft import PeftModel
 
-    names: list[str] = []
     unmerged = None
     for folder in folders:
-        names += weight_names(folder)
         if unmerged is not None:
             _add_beside(unmerged, folder)
             continue
@@ -38,7 +36,7 @@ def apply_adapters(net: Any, folders: Sequence[Path]) -> tuple[Any, list[str]]:
         else:
             _check_stands_alone(wrapped, folder)
             net, unmerged = wrapped.get_base_model(), wrapped
-    return net, names
+    return net
 
 
 @contextmanager

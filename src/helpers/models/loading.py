@@ -1,7 +1,6 @@
 """From a name to a loaded model."""
 
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 
 import transformers
@@ -11,8 +10,7 @@ from helpers.models.adapters import apply_adapters
 from helpers.models.checks import check_at_load, first_tokens
 from helpers.models.devices import default_dtype
 from helpers.models.fast.kernels import speed_up
-from helpers.models.fast.layer_cache import LayerCache
-from helpers.models.identity import identity, version_of
+from helpers.models.identity import identity
 from helpers.models.model import Finish, Model, find_finish
 from helpers.models.networks import read_network
 from helpers.models.preflight import preflight
@@ -34,9 +32,8 @@ def load(model: str | Path | ModelSpec, again: bool = False) -> Model:
     found = parts(spec)
     net = read_network(found.weights, spec, again)
     rows, words = net.get_input_embeddings().weight.shape[0], found.tokenizer
-    changed: list[str] = []
     if found.adapters:
-        net, changed = apply_adapters(net, [adapter.fetch()[0].parent for adapter, _ in found.adapters])
+        net = apply_adapters(net, [adapter.fetch()[0].parent for adapter, _ in found.adapters])
     if net.get_input_embeddings().weight.shape[0] > rows and not spec.tokenizer:  # only its own knows the added tokens
         words = tokenizer_in(found.adapters[-1][0].source, spec.allow_remote_code)
     tokenizer = read_tokenizer(words, spec, net.config)
@@ -48,12 +45,7 @@ def load(model: str | Path | ModelSpec, again: bool = False) -> Model:
     loaded = Model(spec.name, identity(spec), net, tokenizer)
     loaded = replace(loaded, tokenizer=tokenizer.within(loaded.config.vocab_size))
     check_at_load(loaded)
-    loaded = replace(loaded, finish=_finish(loaded))
-    return with_layer_cache(loaded, changed, spec)
-
-
-def with_layer_cache(model: Model, changed: list[str], spec: ModelSpec) -> Model:
-    return replace(model, layer_cache=_layer_cache(model, changed, spec)) if changed and model.packs else model
+    return replace(loaded, finish=_finish(loaded))
 
 
 def _finish(model: Model) -> Finish | None:
@@ -62,14 +54,3 @@ def _finish(model: Model) -> Finish | None:
     except UserError:
         return None
     return find_finish(model.net, final_norm, first_tokens(model))
-
-
-def _layer_cache(model: Model, changed: list[str], spec: ModelSpec) -> LayerCache | None:
-    """The blocks below all of the weights named in `changed`, if those are all in blocks."""
-    names = {part: name for name, part in model.net.named_modules()}
-    prefixes = tuple(f"{names[block]}." for block in model.blocks)
-    depth = sum(1 for _ in takewhile(lambda prefix: not any(name.startswith(prefix) for name in changed), prefixes))
-    if not depth or not all(name.startswith(prefixes) for name in changed):
-        return None
-    blocks, base = list(model.blocks), version_of(spec.source, spec.revision)
-    return LayerCache(model.net.base_model, blocks[:depth], blocks[depth:], base, model.identity)

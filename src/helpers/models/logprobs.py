@@ -5,7 +5,6 @@ token see only its ancestors, and logits are computed only at the nodes that pre
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from itertools import groupby
 from typing import NamedTuple
 
@@ -30,8 +29,6 @@ class Continuation(NamedTuple):
 def token_logprobs(model: Model, texts: Sequence[Continuation], label: str = "Scoring") -> list[np.ndarray]:
     """The natural-log probability of each scored token, for each text in the order given."""
     groups = list(_groups(texts, MAX_TREE if model.packs else 0))
-    layer_cache = model.layer_cache if model.packs else None
-    fingerprint = layer_cache and layer_cache.fingerprint()
 
     def cost(group: list[int]) -> int:
         return len(texts[group[0]].context) + sum(len(texts[index].tokens) - 1 for index in group)
@@ -39,9 +36,7 @@ def token_logprobs(model: Model, texts: Sequence[Continuation], label: str = "Sc
     @torch.inference_mode()
     def run(batch: Sequence[list[int]]) -> dict[int, np.ndarray]:
         indices = [index for group in batch for index in group]
-        chosen = tuple(texts[index] for index in indices)
-        with layer_cache.reused(fingerprint, chosen) if layer_cache and fingerprint else nullcontext():
-            scores = model.check_finite(batch_logprobs(model, chosen)).cpu().double().numpy()
+        scores = model.check_finite(batch_logprobs(model, [texts[index] for index in indices])).cpu().double().numpy()
         ends = np.cumsum([len(texts[index].tokens) for index in indices])
         return dict(zip(indices, np.split(scores, ends[:-1]), strict=True))
 

@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from helpers.errors import UserError
 from helpers.models import architectures
 from helpers.models.fast.kernels import in_slices
-from helpers.models.fast.layer_cache import LayerCache
 from helpers.models.tokenizers import Tokenizer
 
 FINAL_NORMS = ("ln_f", "norm", "final_layer_norm", "final_layernorm", "norm_f", "final_norm", "ln_out")
@@ -69,7 +68,6 @@ class Model:
     net: Any
     tokenizer: Tokenizer
     finish: Finish | None = AS_THEY_ARE
-    layer_cache: LayerCache | None = None
 
     def encode(self, text: str) -> list[int]:
         """A document's tokens, led by the model's start token if it has one."""
@@ -102,15 +100,15 @@ class Model:
 
     def logits(self, normed: Tensor) -> Tensor:
         """Float32 logits from the final norm's output, capped or scaled as the model's own pass does it."""
-        return self._finish(self.net.get_output_embeddings()(normed).float())
+        return self.known_finish(self.net.get_output_embeddings()(normed).float())
 
     def logit_slices(self, normed: Tensor) -> Iterator[Tensor] | None:
         """The same, a slice of the vocabulary at a time, where the head has been laid out for that."""
         slices = in_slices(self.net.get_output_embeddings(), normed)
-        return slices and (self._finish(logits) for logits in slices)
+        return slices and (self.known_finish(logits) for logits in slices)
 
     @property
-    def _finish(self) -> Finish:
+    def known_finish(self) -> Finish:
         if self.finish is None:
             raise UserError(f"{self.name} makes its logits in a way of its own, so its layers cannot be read as words.")
         return self.finish

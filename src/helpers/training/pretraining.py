@@ -7,7 +7,7 @@ cheapest arithmetic that the machine has. The last part reads whole contexts wit
 
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
@@ -18,7 +18,7 @@ import tokenizers
 import torch
 from tokenizers import Regex, normalizers
 from torch import Tensor
-from torch.nn.functional import cross_entropy, linear
+from torch.nn.functional import cross_entropy
 from transformers import NanoChatConfig, NanoChatForCausalLM, PreTrainedTokenizerFast
 
 from helpers.config.pretraining import Pretraining
@@ -26,12 +26,12 @@ from helpers.corpus.cleaning import PLAIN
 from helpers.errors import UserError
 from helpers.files.digests import digest
 from helpers.models import parallel
-from helpers.models.fast.training import compiled, fastest_precision, products_in
-from helpers.models.model import Model
+from helpers.models.fast.training import fastest_precision
+from helpers.models.model import Finish, Model
 from helpers.models.tokenizers import from_transformers
 from helpers.training.checkpoint import Checkpoint
-from helpers.training.gradients import accumulate
 from helpers.training.muon import Muon
+from helpers.training.next_token import next_token_loss
 
 METHOD = 2
 START = "<|endoftext|>"
@@ -41,10 +41,6 @@ WEIGHT_DECAY = 0.1
 WARM_UP_STEPS, COOL_DOWN = 10, 0.7
 DRAFT, DRAFT_ROW, DRAFT_VOCABULARY = 0.85, 128, 2048
 LOGIT_CAP = 15.0
-# Tokens in one forward pass. On a CPU more would spill out of the cache.
-CPU_TOKENS, GPU_TOKENS = 1024, 65536
-# Compiling takes about half a minute, which a run of fewer operations than this does not win back.
-FLOPS_WORTH_COMPILING = 5e12
 REPORTS, REPORT_ROWS, TEST_ROW = 20, 64, 128
 
 Step = dict[str, float]
@@ -105,7 +101,7 @@ def pretrain(
         raise UserError(f"There are {len(reading):,} tokens to read, and training needs {2 * plan.context:,}.")
     device = parallel.state().device
     net = new_network(plan, len(tokenizer)).to(device)
-    model = Model("the new model", "", net, from_transformers(tokenizer))
+    model = Model("the new model", "", net, from_transformers(tokenizer), Finish(cap=LOGIT_CAP))
     muon = Muon(net.model.layers.parameters(), MATRIX_RATE, WEIGHT_DECAY)
     ends = [(net.model.embed_tokens, EMBEDDING_RATE), (net.lm_head, HEAD_RATE)]
     groups = [{"params": part.weight, "lr": rate * (320 / plan.width) ** 0.5} for part, rate in ends]
@@ -115,30 +111,36 @@ def pretrain(
     job = digest([METHOD, plan, sha256(reading.tobytes()).hexdigest()])
     saved = Checkpoint(checkpoint, job, dict(net.named_parameters()), [muon, adam])
     history: list[Step] = saved.restore()
-    gradient = _gradient(model, reading, plan)
-    batches = _batches(reading, plan)
+    batches, precision = _batches(reading, plan), fastest_precision(device)
+    counts = torch.from_numpy(np.bincount(reading, minlength=len(tokenizer)) + 1.0).float()
+    flops = min(6 * net.num_parameters() * plan.tokens, 1e11 * 60 * (plan.minutes or math.inf))
+
+    def gradient(step: int, draft: bool) -> float:
+        rows, seed = batches(step).to(device), plan.seed << 32 | step
+        if not draft:
+            return losses.backward(_started(rows), "float32" if precision == "int8" else precision, None, seed)
+        rows = rows if plan.context % DRAFT_ROW else rows.reshape(-1, DRAFT_ROW)
+        return losses.backward(_started(rows), precision, DRAFT_VOCABULARY, seed)
 
     last = history[-1] if history else {"done": 0.0, "tokens": 0, "seconds": 0.0}
-    while last["done"] < 1:
-        started, step = time.monotonic(), len(history)
-        loss = gradient(batches(step).to(device), last["done"] < DRAFT, step)
-        for group, peak in zip(muon.param_groups + adam.param_groups, peaks, strict=True):
-            group["lr"] = peak * min((step + 1) / WARM_UP_STEPS, 1, (1 - last["done"]) / COOL_DOWN)
-        muon.step()
-        adam.step()
+    with next_token_loss(model, counts, flops) as losses:
+        while last["done"] < 1:
+            started, step = time.monotonic(), len(history)
+            loss = gradient(step, last["done"] < DRAFT)
+            for group, peak in zip(muon.param_groups + adam.param_groups, peaks, strict=True):
+                group["lr"] = peak * min((step + 1) / WARM_UP_STEPS, 1, (1 - last["done"]) / COOL_DOWN)
+            muon.step()
+            adam.step()
 
-        tokens = last["tokens"] + plan.batch
-        seconds = max(parallel.gathered([last["seconds"] + time.monotonic() - started]))
-        done = min(max(tokens / plan.tokens, seconds / 60 / (plan.minutes or math.inf)), 1)
-        now = {"done": done, "tokens": tokens, "seconds": round(seconds, 2), "loss": round(loss, 4)}
-        if unread is not None and int(REPORTS * done) > int(REPORTS * last["done"]):
-            now["bits_per_byte"] = bits_per_byte(model, unread, REPORT_ROWS * (8 if done == 1 else 1))
-        history.append(last := now)
-        report(now)
-        saved.save_now_and_then(history)
-    for block in net.model.layers:
-        vars(block).pop("forward", None)
-    net.set_attn_implementation("sdpa")
+            tokens = last["tokens"] + plan.batch
+            seconds = max(parallel.gathered([last["seconds"] + time.monotonic() - started]))
+            done = min(max(tokens / plan.tokens, seconds / 60 / (plan.minutes or math.inf)), 1)
+            now = {"done": done, "tokens": tokens, "seconds": round(seconds, 2), "loss": round(loss, 4)}
+            if unread is not None and int(REPORTS * done) > int(REPORTS * last["done"]):
+                now["bits_per_byte"] = bits_per_byte(model, unread, REPORT_ROWS * (8 if done == 1 else 1))
+            history.append(last := now)
+            report(now)
+            saved.save_now_and_then(history)
     net.zero_grad()
     return net.eval(), history
 
@@ -151,15 +153,15 @@ def bits_per_byte(model: Model, tokens: np.ndarray, n_rows: int) -> float:
     firsts = np.unique(np.linspace(0, len(tokens) - length, n_rows).astype(int))
     rows = torch.from_numpy(tokens[firsts[:, None] + np.arange(length)].astype(np.int64)).to(model.device)
     nats = sum(
-        cross_entropy(model.net(_inputs(part), use_cache=False).logits.flatten(0, 1), part.flatten(), reduction="sum")
-        for part in rows.split(4)
+        cross_entropy(model.net(part[:, :-1], use_cache=False).logits.transpose(1, 2), part[:, 1:], reduction="sum")
+        for part in _started(rows).split(4)
     )
     return round(float(nats) / math.log(2) / len(model.tokenizer.decode(rows.flatten().tolist()).encode()), 4)
 
 
-def _inputs(targets: Tensor) -> Tensor:
+def _started(rows: Tensor) -> Tensor:
     """Each row behind the start token, whose number is 0."""
-    return torch.nn.functional.pad(targets[:, :-1], (1, 0))
+    return torch.nn.functional.pad(rows, (1, 0))
 
 
 def _batches(reading: np.ndarray, plan: Pretraining) -> Callable[[int], Tensor]:
@@ -176,52 +178,3 @@ def _batches(reading: np.ndarray, plan: Pretraining) -> Callable[[int], Tensor]:
         return torch.from_numpy(reading[np.array(firsts)[:, None] + np.arange(plan.context)].astype(np.int64))
 
     return batch
-
-
-def _gradient(model: Model, reading: np.ndarray, plan: Pretraining) -> Callable[[Tensor, bool, int], float]:
-    """A function that leaves a batch's gradient in the weights, and returns its mean loss."""
-    net, on_cpu, precision = model.net, model.device.type == "cpu", fastest_precision(model.device)
-    counts = torch.from_numpy(np.bincount(reading, minlength=net.config.vocab_size) + 1.0).float()
-    loss_of = _summed_loss
-    if min(6 * net.num_parameters() * plan.tokens, 1e11 * 60 * (plan.minutes or math.inf)) > FLOPS_WORTH_COMPILING:
-        loss_of = compiled(_summed_loss)
-        for block in net.model.layers:
-            block.forward = compiled(block.forward)
-        if on_cpu and precision == "bfloat16":
-            net.set_attn_implementation("eager")  # torch's fused kernel takes a third of a step here, and this a tenth
-
-    def gradient(batch: Tensor, draft: bool, step: int) -> float:
-        rows = batch.reshape(-1, DRAFT_ROW) if draft and not plan.context % DRAFT_ROW else batch
-        draws = torch.Generator().manual_seed(plan.seed << 32 | step)
-
-        def part(indices: Sequence[int]) -> Tensor:
-            targets, head, boost = rows[list(indices)], net.lm_head.weight, None
-            with products_in("float32" if precision == "int8" and not draft else precision, net.model.layers):
-                normed = net.model(_inputs(targets), use_cache=False).last_hidden_state.flatten(0, 1)
-                targets = targets.flatten()
-                if draft and on_cpu and len(head) > DRAFT_VOCABULARY > len(targets):
-                    drawn, boost = sampled_vocabulary(counts, targets, DRAFT_VOCABULARY, draws)
-                    head, targets = head[drawn], torch.searchsorted(drawn, targets)
-                pieces = zip(*(each.split(512 if on_cpu else 8192) for each in (normed, targets)), strict=True)
-                return torch.stack([loss_of(x, head, boost, y) for x, y in pieces]).sum() / batch.numel()
-
-        return accumulate(model, range(len(rows)), part, lambda _: rows.shape[1], CPU_TOKENS if on_cpu else GPU_TOKENS)
-
-    return gradient
-
-
-def sampled_vocabulary(counts: Tensor, targets: Tensor, size: int, draws: torch.Generator) -> tuple[Tensor, Tensor]:
-    """`size` tokens in order, among them every target, and what to add to their logits to stand for all the rest.
-
-    This is priority sampling (Duffield et al., 2007), so the softmax's denominator is unbiased.
-    """
-    weights = counts.index_fill(0, targets, math.inf)
-    priorities, drawn = (weights / (1 - torch.rand(len(counts), generator=draws))).topk(size + 1)
-    drawn = drawn[:size].sort().values
-    return drawn, (priorities[-1] / weights[drawn]).clamp(min=1).log()
-
-
-def _summed_loss(normed: Tensor, head: Tensor, boost: Tensor | None, targets: Tensor) -> Tensor:
-    # This is tanh, which torch's fused kernels compute at half the speed of a sigmoid.
-    logits = LOGIT_CAP * (2 * torch.sigmoid(linear(normed, head).float() * (2 / LOGIT_CAP)) - 1)
-    return cross_entropy(logits if boost is None else logits + boost, targets, reduction="sum")

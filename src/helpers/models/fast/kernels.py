@@ -82,7 +82,7 @@ def speed_up(net: Any) -> None:
     for parent in net.modules():
         for name, child in parent.named_children():
             if isinstance(child, NewGELUActivation):
-                setattr(parent, name, _Gelu(approximate="tanh"))
+                setattr(parent, name, _Gelu(approximate="tanh").train(child.training))
     if net.device.type == "cuda":
         # cuDNN compiles attention anew for each length, and hardly two of our batches have the same.
         torch.backends.cuda.enable_cudnn_sdp(False)
@@ -93,6 +93,18 @@ def speed_up(net: Any) -> None:
         for layer in net.modules():
             if is_plain_linear(layer) and layer.weight.numel() >= MIN_WEIGHTS and "forward" not in vars(layer):
                 layer.forward = _PackedProduct(layer)
+
+
+@contextmanager
+def unpacked(net: nn.Module) -> Iterator[None]:
+    """Within the block, layers have their class's forward. torch would compile each packed one separately."""
+    packed = [part for part in net.modules() if isinstance(part.forward, _PackedProduct)]
+    forwards = [vars(part).pop("forward") for part in packed]
+    try:
+        yield
+    finally:
+        for part, forward in zip(packed, forwards, strict=True):
+            part.forward = forward
 
 
 def in_slices(layer: nn.Module, x: Tensor) -> Iterator[Tensor] | None:

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 import torch
 
-from helpers.models.fast.layer_cache import INTEGERS
 from helpers.models.model import Model
 
+INTEGERS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
 _steered: list[Model] = []
 
 

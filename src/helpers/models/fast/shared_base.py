@@ -6,7 +6,6 @@ from dataclasses import replace
 from helpers.models.adapters import apply_adapters, weight_names
 from helpers.models.fast.kernels import speed_up
 from helpers.models.identity import identity
-from helpers.models.loading import with_layer_cache
 from helpers.models.model import Model
 from helpers.models.preflight import preflight
 from helpers.models.sources import parts
@@ -34,8 +33,8 @@ def adapted(base: Model, spec: ModelSpec) -> Model | None:
     own = {block for block, prefix in prefixes.items() if any(name.startswith(prefix) for name in names)}
     inner = {part for block in own for part in block.modules()}
     shared = [part for part in paths.values() if part not in inner and own.isdisjoint(part.modules())]
-    net, changed = apply_adapters(deepcopy(base.net, {id(part): part for part in shared}), folders)
+    net = apply_adapters(deepcopy(base.net, {id(part): part for part in shared}), folders)
     if getattr(net, "peft_config", None):
         return None
     speed_up(net.eval().requires_grad_(False))
-    return with_layer_cache(replace(base, name=spec.name, identity=identity(spec), net=net), changed, spec)
+    return replace(base, name=spec.name, identity=identity(spec), net=net)

@@ -1,4 +1,4 @@
-"""The fastest arithmetic that this machine has for training a whole network."""
+"""The fastest arithmetic that this machine has for training."""
 
 import os
 import shutil
@@ -9,8 +9,9 @@ from typing import Any, Literal, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
-from helpers.models.fast.kernels import has_onednn
+from helpers.models.fast.kernels import has_onednn, is_plain_linear, matrix
 
 Precision = Literal["float32", "bfloat16", "int8"]
 F = TypeVar("F", bound=Callable[..., Any])
@@ -40,17 +41,18 @@ def compiled(function: F) -> F:
 def products_in(precision: Precision, blocks: nn.Module) -> Iterator[None]:
     """Within the block, matrix products are rounded to `precision`. Weights and their gradients stay in float32.
 
-    int8 acts on the linear layers of `blocks`, which must have no bias.
+    int8 acts on the linear layers of `blocks`, other than an adapter's.
     """
-    layers = [part for part in blocks.modules() if isinstance(part, nn.Linear)] if precision == "int8" else []
-    for layer in layers:
-        layer.__class__ = _Int8Linear
+    named = blocks.named_modules() if precision == "int8" else []
+    layers = {part: type(part) for name, part in named if is_plain_linear(part) and "lora_" not in name}
+    for layer, kind in layers.items():
+        layer.__class__ = _Int8Linear if kind is nn.Linear else _Int8Conv1D
     try:
         with torch.autocast(next(blocks.parameters()).device.type, torch.bfloat16, enabled=precision == "bfloat16"):
             yield
     finally:
-        for layer in layers:
-            layer.__class__ = nn.Linear
+        for layer, kind in layers.items():
+            layer.__class__ = kind
 
 
 def int8_product(left: Tensor, right: Tensor) -> Tensor:
@@ -82,15 +84,25 @@ class _Int8Products(torch.autograd.Function):
         return int8_product(x, weight)
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Any) -> tuple[Tensor, Tensor]:
-        x, weight = ctx.saved_tensors
-        return int8_product(gradients[0], weight.T), int8_product(gradients[0].T, x.T)
+    def backward(ctx: Any, *gradients: Any) -> tuple[Tensor, Tensor | None]:
+        (x, weight), (gradient,) = ctx.saved_tensors, gradients
+        return int8_product(gradient, weight.T), int8_product(gradient.T, x.T) if ctx.needs_input_grad[1] else None
 
 
-class _Int8Linear(nn.Linear):
+class _Int8:
+    bias: Any
+
     def forward(self, x: Tensor) -> Tensor:
-        product: Tensor = _Int8Products.apply(x.flatten(0, -2), self.weight)
-        return product.unflatten(0, x.shape[:-1])
+        product: Tensor = _Int8Products.apply(x.flatten(0, -2), matrix(self)).unflatten(0, x.shape[:-1])
+        return product if self.bias is None else product + self.bias
+
+
+class _Int8Linear(_Int8, nn.Linear):
+    pass
+
+
+class _Int8Conv1D(_Int8, Conv1D):
+    pass
 
 
 def training_speed(device: torch.device) -> float:
