@@ -8,6 +8,15 @@ models:
     cutoff: 1913
     parameters: 15_000_000
     licence: MIT
+  # The same, after reading equally from the five windows of the twins, whose base it is.
+  chair-1930:
+    source: data/models/chair-1913
+    adapter: data/models/chair-1930
+    dtype: float32
+    period: novels, to 1930
+    cutoff: 1930
+    parameters: 15_000_000
+    licence: MIT
 
   gpt2:
     source: openai-community/gpt2

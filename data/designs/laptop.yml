@@ -1,13 +1,13 @@
 # The twins that ship with the book. The manual's "Era twins" page explains each field.
 version: 1
-base: gpt2
+base: chair-1930
 windows: [1770-1839, 1840-1879, 1884-1896, 1901-1913, 1918-1930]
 replicates: 3
 held_out: 16
-passages: 12
+passages: 36
 passage_words: 60
 balanced: true
 collection_twins: 3
-lora: {tokens: 307_200, block: 64, batch: 16, learning_rate: 0.002, rank: 8, depth: 0.25, eight_bit: true, candidates: 2048}
+lora: {tokens: 1_589_248, block: 128, batch: 16, learning_rate: 0.002, rank: 4, candidates: 2048}
 dose_tokens: 64_000
 dose_repeats: 2

@@ -166,7 +166,7 @@ def test_a_design_that_the_corpus_cannot_fill_is_refused_before_training(command
 def test_with_no_design_one_is_cut_to_the_corpus_and_saved(command, checkpoint, capsys, monkeypatch):
     monkeypatch.setattr("helpers.era_twins.planning.FEWEST_STEPS", 1)
     small = {"block": 32, "batch": 2, "learning_rate": 0.02, "rank": 2, "depth": 0.5, "tokens": 1024}
-    books.edit_yaml(Path("data/designs/laptop.yml"), lambda design: design.update(lora=small, base=str(checkpoint())))
+    books.edit_yaml(Path("data/designs/gpt2.yml"), lambda design: design.update(lora=small, base=str(checkpoint())))
     rows = [corpora.book(f"b{n}", 1800 + 5 * n, f"Writer {n}", corpora.HABITS[n // 9]) for n in range(18)]
     options = ["--corpus", str(corpora.write("mine.jsonl", rows))]
     before = set(Path().rglob("*"))

@@ -170,7 +170,7 @@ def test_a_reading_is_balanced_has_no_repeats_and_refuses_a_changed_book(tmp_pat
     assert np.bincount(blocks[:, 0] // 1000).tolist() == [2, 5, 5] and len(np.unique(blocks)) == blocks.size
     corpora.write(tmp_path / "c.jsonl", rows[::-1])
     assert np.array_equal(read(12), blocks)
-    with pytest.raises(UserError, match="too few for 1,600 tokens"):
+    with pytest.raises(UserError, match="too few for 1,600"):
         read(100)
     corpora.write(tmp_path / "c.jsonl", [rows[0] | {"text": "1 2"}, *rows[1:]])
     with pytest.raises(UserError, match="short has changed"):

@@ -47,6 +47,7 @@ class LoraRecipe(Recipe):
     depth: float = Field(default=1, gt=0, le=1)
     candidates: PositiveInt | None = None
     muon: bool = False
+    head: bool = False
     # Nothing reads this, but designs of version 1 may have it.
     eight_bit: bool = False
 

@@ -48,24 +48,20 @@ class Shelf:
                 text = "\n".join(readable(book, rows.window[book.id], self.late))
                 yield book.id, evened(text) if self.even else text
 
-    def check_holds(self, n_blocks: int, length: int) -> None:
-        """Words stand for tokens here, since no book has fewer tokens than words."""
-        if (have := (self.books.words // length).sum()) < n_blocks:
-            raise UserError(
-                f"A twin of {self.books.window.iloc[0]} has {have * length:,} words to read, too few for "
-                f"{n_blocks * length:,} tokens. Ask for fewer --tokens."
-            )
-
     def blocks(self, encode: Encode, n_blocks: int, length: int, seed: int) -> np.ndarray:
         """[block, token], shuffled, from the books by weight as far as their sizes allow. None is read twice."""
-        self.check_holds(n_blocks, length)
-        shares = quotas(list(self.books.words // length), n_blocks, self.books.get("weight"))
-        wanted = dict(zip(self.books.id, shares, strict=True))
-        parts = {}
-        for name, text in self.texts():
-            cut = _cut(encode(text), length)
-            parts[name] = cut[random.Random(digest([seed, name])).sample(range(len(cut)), wanted[name])]
-        return np.random.default_rng(seed).permutation(np.concatenate([parts[name] for name in self.books.id]))
+        cuts = {name: _cut(encode(text), length) for name, text in self.texts()}
+        sizes = [len(cuts[name]) for name in self.books.id]
+        if sum(sizes) < n_blocks:
+            raise UserError(
+                f"A twin of {' and '.join(self.books.window.unique())} has {sum(sizes) * length:,} tokens to read, too few"
+                f" for {n_blocks * length:,}. Ask for fewer --tokens."
+            )
+        parts = [
+            cuts[name][random.Random(digest([seed, name])).sample(range(len(cuts[name])), share)]
+            for name, share in zip(self.books.id, quotas(sizes, n_blocks, self.books.get("weight")), strict=True)
+        ]
+        return np.random.default_rng(seed).permutation(np.concatenate(parts))
 
     def providential(self) -> list[str]:
         """The sentences that speak of Providence, or of what God wills and does."""

@@ -21,16 +21,16 @@ from helpers.project import supplied
 from helpers.stats import intervals, placing
 from helpers.stats.rates import equal_windows
 
-TEMPLATE = "data/designs/laptop.yml"
+TEMPLATE = "data/designs/gpt2.yml"
 # Fewer steps than this teach an adapter next to nothing.
 FEWEST_STEPS = 8
-TOKENS_A_WORD, EIGHT_BIT_COST = 1.35, 0.4
+TOKENS_A_WORD = 1.35
 
 
 def planned(
     corpus: Path, late: Anachronisms, windows: Sequence[str] = (), tokens: int | None = None
 ) -> tuple[Design, pd.DataFrame]:
-    """The book's recipe, cut to the corpus, and the corpus's audit. Unless given, windows have equally many authors."""
+    """The recipe on GPT-2, cut to the corpus, and the corpus's audit. Unless given, windows have equally many authors."""
     if not windows:
         books = pd.DataFrame(catalogue.about(book) | {"words": len(book.text.split())} for book in read_books(corpus))
         books = books[books.status == catalogue.KEPT] if len(books) else books
@@ -87,7 +87,7 @@ def describe(study: TwinStudy, books: pd.DataFrame, lab: Lab) -> str:
     if design.lora:
         size = study.underneath.parameters or sum(each.numel() for each in lab.model(study.underneath).net.parameters())
         n = design.replicates * len(design.windows)
-        read = design.lora.tokens * (1 + design.lora.depth) * (EIGHT_BIT_COST if design.lora.eight_bit else 1)
+        read = design.lora.tokens * (1 + design.lora.depth)
         operations += 2 * size * (n + design.collection_twins) * (read + tested)
         parts.append(f"{design.replicates} on {design.base} in each, which read {design.lora.tokens:,} tokens")
     if design.scratch and design.scratch.replicates:

@@ -62,9 +62,8 @@ class TwinTrainer:
         """Audit and split the corpus, and refuse a design that it cannot fill. Nothing is written."""
         design = self.study.design
         books = split(catalogue(read_books(self.corpus), design.windows, self.late) if books is None else books, design)
-        for twin in self.study.twins("twin", "scratch", "dose"):
-            recipe = self.recipe(twin)
-            self.shelf(twin, books).check_holds(recipe.n_blocks, recipe.block)
+        for twin in self.study.twins("twin", "scratch"):
+            self._check_enough(twin, books)
         if design.doses:
             self.check_doses(self.study.twins("dose"), books)
         return books
@@ -93,7 +92,7 @@ class TwinTrainer:
 
     def check_doses(self, dosed: list[Twin], books: pd.DataFrame) -> None:
         strongest = max(dosed, key=lambda twin: twin.dose)
-        self.shelf(strongest, books).check_holds(self.recipe(strongest).n_blocks, self.recipe(strongest).block)
+        self._check_enough(strongest, books)
         self.dose(strongest, books, self._tokenizer(strongest, books)[1])
 
     def train(self, twin: Twin) -> None:
@@ -106,6 +105,12 @@ class TwinTrainer:
         }
         self.study.make(twin.place, inputs, lambda folder: self._write(twin, books, folder, checkpoint))
         checkpoint.unlink(missing_ok=True)
+
+    def _check_enough(self, twin: Twin, books: pd.DataFrame) -> None:
+        """No book has fewer tokens than words, so tokens are counted only where the words fall short."""
+        shelf, recipe = self.shelf(twin, books), self.recipe(twin)
+        if (shelf.books.words // recipe.block).sum() < recipe.n_blocks:
+            shelf.blocks(self._tokenizer(twin, books)[1], recipe.n_blocks, recipe.block, 0)
 
     def _base(self) -> dict[str, str]:
         return {"base": self.lab.identity(self.study.underneath)} if self.study.design.base else {}

@@ -35,7 +35,9 @@ def train_adapter(model: Model, blocks: np.ndarray, recipe: LoraRecipe, seed: in
         batch = rows[first : first + recipe.batch].to(model.device)
         return loss.backward(batch, precision, recipe.candidates, seed * len(blocks) + first)
 
-    with adapted(model, recipe.rank, top_layers(model, recipe.depth), seed) as wrapped:
+    head = model.net.get_output_embeddings()
+    heads = [name for name, part in model.net.named_modules() if part is head and recipe.head]
+    with adapted(model, recipe.rank, top_layers(model, recipe.depth) + heads, seed) as wrapped:
         with next_token_loss(model, counts, flops) as loss:
             firsts = range(0, len(blocks), recipe.batch)
             losses = descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job, recipe.muon)

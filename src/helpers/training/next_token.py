@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -59,8 +60,9 @@ class NextTokenLoss:
                 size = max(candidates or len(self.counts), 2 * len(targets))
                 if on_cpu and size < len(self.counts) and is_plain_linear(head):
                     drawn, boost = sampled_vocabulary(self.counts, targets, size, draws)
-                    weights = [None if each is None else each[drawn] for each in (head.weight, head.bias)]
-                    logits_of, targets = (lambda x: linear(x, *weights)), torch.searchsorted(drawn, targets)
+                    bias = None if head.bias is None else head.bias[drawn]
+                    logits_of = partial(linear, weight=head.weight[drawn], bias=bias)
+                    targets = torch.searchsorted(drawn, targets)
                 pieces = zip(*(each.split(512 if on_cpu else 8192) for each in (normed, targets)), strict=True)
                 total = torch.stack([self.loss_of(logits_of(x), finish, boost, y) for x, y in pieces]).sum()
             return total / rows[:, 1:].numel()
