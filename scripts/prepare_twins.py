@@ -6,6 +6,7 @@ python scripts/prepare_twins.py recipes NOVELS   (each row of data/plans/recipes
 
 import os
 import sys
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -39,24 +40,26 @@ def base(novels: Path) -> None:
         train_adapter(model, blocks, BASE, design.seed, folder, work / "base.checkpoint")
 
 
+@cache
+def others(novels: Path, window: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The books of a window's group `b`, and passages from them."""
+    own = shipped.reading(Twin("twin", window, "b"), books)
+    return own, Shelf(novels, own, Anachronisms.read(), design.balanced).passages(12, design.passage_words)
+
+
 def tried(novels: Path, settings: dict[str, object]) -> dict[str, object]:
-    """The gain is in bits per byte over the base, on another group of a twin's window. It is the smaller twin's gain."""
+    """`gain` is the lesser of the two twins' gains over the base, in bits per byte."""
     own = Design.checked(**design.model_dump() | {"lora": design.model_dump()["lora"] | settings})
     trainer = TwinTrainer.open(lab, own, novels, work / digest(own), books=books.drop(columns=["group", "origin"]))
     counted = shipped.checks("counted")["history"].query("used and half == 'choice'").set_index("usage").estimate
-    pairs, odds, gains = minimal_pairs().assign(opening=""), [], []
+    pairs, odds, gains = minimal_pairs().query("usage in @counted.index").assign(opening=""), [], []
     for twin in (Twin("twin", window, "a") for window in (design.windows[0], design.windows[-1])):
         trainer.train(twin)
-        specs, others = (
-            [trainer.study.spec(twin), trainer.study.underneath],
-            trainer.shelf(twin._replace(group="b"), books),
-        )
-        scores = ec.score(pairs[pairs.usage.isin(counted.index)], specs[0], lab=lab).pivot_table(
-            "logprob", "usage", "kind"
-        )
+        spec = trainer.study.spec(twin)
+        scores = ec.score(pairs, spec, lab=lab).pivot_table("logprob", "usage", "kind")
         odds.append(scores.new - scores.old)
-        bits = [surprise_of(lab, spec, others.books, others.passages(12, design.passage_words)) for spec in specs]
-        gains.append((bits[1].bits.sum() - bits[0].bits.sum()) / bits[0].n_bytes.sum())
+        before, after = (surprise_of(lab, each, *others(novels, twin.window)) for each in (design.base, spec))
+        gains.append((before.bits - after.bits).sum() / before.n_bytes.sum())
     shares = (odds[1] - odds[0]) / counted
     found = {"gain": min(gains), "n": len(shares), "right": (shares > 0).sum(), "recovered": shares.median()}
     print(settings, found, flush=True)

@@ -54,8 +54,8 @@ class Shelf:
         sizes = [len(cuts[name]) for name in self.books.id]
         if sum(sizes) < n_blocks:
             raise UserError(
-                f"A twin of {' and '.join(self.books.window.unique())} has {sum(sizes) * length:,} tokens to read, too few"
-                f" for {n_blocks * length:,}. Ask for fewer --tokens."
+                f"A twin of {' and '.join(self.books.window.unique())} has {sum(sizes) * length:,} tokens to read, too"
+                f" few for {n_blocks * length:,}. Ask for fewer --tokens."
             )
         parts = [
             cuts[name][random.Random(digest([seed, name])).sample(range(len(cuts[name])), share)]

@@ -30,7 +30,7 @@ TOKENS_A_WORD = 1.35
 def planned(
     corpus: Path, late: Anachronisms, windows: Sequence[str] = (), tokens: int | None = None
 ) -> tuple[Design, pd.DataFrame]:
-    """The recipe on GPT-2, cut to the corpus, and the corpus's audit. Unless given, windows have equally many authors."""
+    """The template, cut to the corpus, and the corpus's audit. Unless given, windows have equally many authors."""
     if not windows:
         books = pd.DataFrame(catalogue.about(book) | {"words": len(book.text.split())} for book in read_books(corpus))
         books = books[books.status == catalogue.KEPT] if len(books) else books
