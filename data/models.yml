@@ -53,156 +53,156 @@ models:
     parameters: 135_000_000
     licence: Apache-2.0
 
-  # GPT-2 with a small adapter that has read novels of one window. Underneath, each has read the modern web.
+  # chair-1930 with a small adapter that has read novels of one window. Underneath, each has read all five.
   twin-1770-1839-a:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1770-1839-a
     dtype: float32
-    label: GPT-2 + 1770–1839 a
-    period: web, then 1770–1839
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1770–1839 a
+    period: novels, to 1930, then 1770–1839
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1770-1839-b:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1770-1839-b
     dtype: float32
-    label: GPT-2 + 1770–1839 b
-    period: web, then 1770–1839
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1770–1839 b
+    period: novels, to 1930, then 1770–1839
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1770-1839-c:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1770-1839-c
     dtype: float32
-    label: GPT-2 + 1770–1839 c
-    period: web, then 1770–1839
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1770–1839 c
+    period: novels, to 1930, then 1770–1839
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1840-1879-a:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1840-1879-a
     dtype: float32
-    label: GPT-2 + 1840–1879 a
-    period: web, then 1840–1879
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1840–1879 a
+    period: novels, to 1930, then 1840–1879
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1840-1879-b:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1840-1879-b
     dtype: float32
-    label: GPT-2 + 1840–1879 b
-    period: web, then 1840–1879
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1840–1879 b
+    period: novels, to 1930, then 1840–1879
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1840-1879-c:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1840-1879-c
     dtype: float32
-    label: GPT-2 + 1840–1879 c
-    period: web, then 1840–1879
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1840–1879 c
+    period: novels, to 1930, then 1840–1879
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1884-1896-a:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1884-1896-a
     dtype: float32
-    label: GPT-2 + 1884–1896 a
-    period: web, then 1884–1896
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1884–1896 a
+    period: novels, to 1930, then 1884–1896
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1884-1896-b:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1884-1896-b
     dtype: float32
-    label: GPT-2 + 1884–1896 b
-    period: web, then 1884–1896
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1884–1896 b
+    period: novels, to 1930, then 1884–1896
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1884-1896-c:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1884-1896-c
     dtype: float32
-    label: GPT-2 + 1884–1896 c
-    period: web, then 1884–1896
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1884–1896 c
+    period: novels, to 1930, then 1884–1896
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1901-1913-a:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1901-1913-a
     dtype: float32
-    label: GPT-2 + 1901–1913 a
-    period: web, then 1901–1913
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1901–1913 a
+    period: novels, to 1930, then 1901–1913
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1901-1913-b:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1901-1913-b
     dtype: float32
-    label: GPT-2 + 1901–1913 b
-    period: web, then 1901–1913
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1901–1913 b
+    period: novels, to 1930, then 1901–1913
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1901-1913-c:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1901-1913-c
     dtype: float32
-    label: GPT-2 + 1901–1913 c
-    period: web, then 1901–1913
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1901–1913 c
+    period: novels, to 1930, then 1901–1913
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1918-1930-a:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1918-1930-a
     dtype: float32
-    label: GPT-2 + 1918–1930 a
-    period: web, then 1918–1930
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1918–1930 a
+    period: novels, to 1930, then 1918–1930
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1918-1930-b:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1918-1930-b
     dtype: float32
-    label: GPT-2 + 1918–1930 b
-    period: web, then 1918–1930
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1918–1930 b
+    period: novels, to 1930, then 1918–1930
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
   twin-1918-1930-c:
-    source: openai-community/gpt2
-    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    source: data/models/chair-1913
+    earlier_adapters: [data/models/chair-1930]
     adapter: data/twins/twin-1918-1930-c
     dtype: float32
-    label: GPT-2 + 1918–1930 c
-    period: web, then 1918–1930
-    cutoff: 2017
-    parameters: 124_000_000
+    label: twin 1918–1930 c
+    period: novels, to 1930, then 1918–1930
+    cutoff: 1930
+    parameters: 15_000_000
     licence: MIT
 
   # No network: only how often the twins' authors use each word.

@@ -65,8 +65,8 @@ pilot = "The pilot published no scores in this unit."
 if (everyone.origin == "published").any():
     pilot = "A machine marked “pilot” scored the pilot's own wording."
 caption = (
-    f"Where each machine ranks each kind of ending, with log-probabilities {per} below. {pilot} “GPT-2 +” marks a copy"
-    f" that has also read novels of those years. {credit(probes, versions.opening)}"
+    f"Where each machine ranks each kind of ending, with log-probabilities {per} below. {pilot} A “twin” read novels"
+    f" to 1930, and then more of the years in its name. {credit(probes, versions.opening)}"
 )
 display(
     widgets.versions(
@@ -161,8 +161,7 @@ for spec in machines:
         sentences.append(
             f"In {spec.title}, a period model, the pilot's result {'holds' if holds else 'is not fully borne out'}."
             f" The lead of {one} is {'' if wins['old words against plain'] else 'not '}clear in old words against"
-            " plain. It is"
-            f" {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
+            f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
 if len(leads):

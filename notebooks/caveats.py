@@ -62,8 +62,8 @@ label = (
 # ### 2. Nobody has the model that could date it
 #
 # That would take a model that had read only the years from about 1918 to 1930, built exactly as the earlier one was
-# but for the dates. The pilot proposed it and did not build it. [Our twins](twins.ipynb) had read the web before their
-# novels. So we also built the pilot's design in miniature: tiny models that have read nothing but the novels of one
+# but for the dates. The pilot proposed it and did not build it. [Our twins](twins.ipynb) had read novels of every
+# span before their own. So we also built the pilot's design in miniature: tiny models that have read nothing but the novels of one
 # span of years. Those of a much earlier span are their control.
 
 # %%
@@ -415,16 +415,16 @@ page.say(
 # **Our period model is tiny, and has read only novels.** It is one run, and differs from GPT-2 in size, design and
 # genre as well as in date. A taste that it shares with the pilot's machines may be one for old prose, or for fiction.
 #
-# **A twin is not a period model.** [The retrained twins](twins.ipynb) read the web before their books. Check what each
-# machine has read, in the list above, before taking it for a witness to any age.
+# **A twin is no model of its years alone.** [The twins](twins.ipynb) all began as one machine, which had read novels of
+# 1770 to 1930. Only their differences speak of a span, and none of them has met the later language of therapy.
 #
 # **A change in the twins may be one of words alone.** [Their chapter](twins.ipynb) sets each trend beside the same
 # after neutral openings, beside word counts, and beside the novels' own scenes of loss. Where the first two agree with
 # it, and the last show no clear trend, it is no evidence about suffering. The same goes for [a name's
 # feeling](carriers.ipynb) and its word counts.
 #
-# **The twins' design came second.** Three earlier sets of twins were tried on part of this corpus, and failed their
-# controls. [The plans](../book/plans.md) say what was known each time.
+# **The twins' design came late.** Four earlier sets of twins were tried on this corpus or part of it, and failed
+# their controls. [The plans](../book/plans.md) say what was known each time.
 #
 # **The test sentences that we supply are model-written, and their labels model-labelled.** Models of one family wrote
 # those endings, stories, carriers and documents, mostly from memory. No historian has checked them. Their habits are in

@@ -15,8 +15,8 @@
 #
 # A son has died, and the story is about to say what the loss meant. Which ending does a machine expect? A small
 # earlier study, *the pilot*, asked two *period models*, which had read only old print, and GPT-2, which had read the
-# web. We ask GPT-2 again, beside *chair-1913*, a small period model of our own, and some *twins*: copies of one machine
-# that we gave the novels of different years.
+# web. We ask GPT-2 again, beside small period models of our own: *chair-1913*, and *chair-1930*, which went on to read
+# later novels. Its *twins* are copies that then read the novels of one span of years.
 
 # %% tags=["parameters", "show"]
 probes = "data/probes/empty_chair.csv"
@@ -198,8 +198,8 @@ widgets.shaded(
 # ## What this does not show
 #
 # An order could come from the ideas in the endings or only from their words, and a small change of wording could
-# reverse close neighbours. One machine stands for nothing but itself, and [a twin](twins.ipynb) is no period
-# model. The [next chapter](breaking_it.ipynb) tries to break the result, and the [caveats](caveats.ipynb) list what
+# reverse close neighbours. One machine stands for nothing but itself, and [a twin](twins.ipynb) has read more than
+# the years in its name. The [next chapter](breaking_it.ipynb) tries to break the result, and the [caveats](caveats.ipynb) list what
 # none of it shows.
 #
 # ## Something to try

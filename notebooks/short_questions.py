@@ -151,7 +151,7 @@ if sides.shape[1] == 2:
     turned = words.listed(sides.index[sides.nunique(axis=1) > 1], "no question")
     opposed += f" Between the two wordings, GPT-2 itself changes sides on {turned}."
 signs = leans.pivot_table("estimate", "item", "model").dropna() > 0
-for spec in machines:
+for spec in lab.specs(models):
     if spec.is_period_model and {spec.title, "Pre-1913 model (pilot)"} <= set(
         signs
     ):

@@ -68,7 +68,7 @@ authors = (
 made = "a tiny model that has read nothing but its own authors"
 if lora := trained.design.lora:
     under = trained.underneath
-    made = f"{under.title} ({under.period}), lightly retrained on {lora.n_blocks * lora.block:,} tokens"
+    made = f"{under.title} ({under.period}), trained further on {lora.n_blocks * lora.block:,} tokens"
 caption = (
     f"The twins read from {(books.part == 'authors read').sum()} books, and {(books.part != 'authors read').sum()} more"
     f" are held out. Each twin, of {len(trained.years())} in all, is {made}."
@@ -540,10 +540,9 @@ page.figure(
 #
 # The novels are those that happen to have been digitised, and the mix of genres and nations is not the same in every
 # window. A year of publication is not a generation. Novels are not sermons or letters of condolence, where a change
-# might show sooner, or not at all. A twin built on a modern model met the language of therapy on the web, so it can
-# show that language being pushed down, but not being invented. And since each kind is measured against the rest, one
-# kind's fall lifts the others: among six kinds, each by a fifth as much. The [caveats](caveats.ipynb) ask models with
-# no web behind them.
+# might show sooner, or not at all. And since each kind is measured against the rest, one kind's fall lifts the
+# others: among six kinds, each by a fifth as much. Our twins share a base that has read every window, so the
+# [caveats](caveats.ipynb) ask models that have read only one.
 #
 # ## Something to try
 #

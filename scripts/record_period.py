@@ -33,7 +33,7 @@ later = books.window.map(last_year) > period.cutoff
 # About 128 tokens.
 PASSAGES, PASSAGE_WORDS = 8, 96
 DOSES = [16_384 * 4**step for step in range(4)]
-READING = LoraRecipe(tokens=DOSES[0], block=128, batch=8, learning_rate=0.002, rank=32, eight_bit=True)
+READING = LoraRecipe(tokens=DOSES[0], block=128, batch=8, learning_rate=0.002, rank=32)
 
 
 def record(name: str, tables: Iterator[pd.DataFrame]) -> None:

@@ -1,9 +1,9 @@
-# Small models on two cores. Only chair-1913 is a period model.
+# Small models on two cores. The chairs and the twins have read no modern text.
 version: 1
 dtype: float32
 demo: gpt2
 models: [chair-1913, gpt2]
-twins: [twin-1770-1839-a, twin-1884-1896-a, twin-1918-1930-a]
+twins: [chair-1930, twin-1770-1839-a, twin-1918-1930-a]
 ladder: [distilgpt2, gpt2, gpt2-medium]
 base: gpt2
 skyline: smollm2

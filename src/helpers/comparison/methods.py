@@ -64,7 +64,7 @@ def twins(study: TwinStudy) -> str:
     if study.design.lora:
         made = (
             f"{study.underneath.title} ({_weights(study.underneath, offline=True)}) with a LoRA adapter trained on"
-            " books of its window. It keeps what the model under it had read, so it is not a period model."
+            " books of its window. It keeps what the model under it had read, so it is no model of that window alone."
         )
     return (
         f"Each measure was followed over {len(study.twins(study.main))} era twins, in the windows {windows} (study"
