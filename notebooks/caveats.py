@@ -63,8 +63,8 @@ label = (
 #
 # That would take a model that had read only the years from about 1918 to 1930, built exactly as the earlier one was
 # but for the dates. The pilot proposed it and did not build it. [Our twins](twins.ipynb) had read novels of every
-# span before their own. So we also built the pilot's design in miniature: tiny models that have read nothing but the novels of one
-# span of years. Those of a much earlier span are their control.
+# span before their own. So we also built the pilot's design in miniature: tiny models that have read nothing but the
+# novels of one span of years. Those of a much earlier span are their control.
 
 # %%
 scratch, pilots = "data/interwar", "providence + duty vs therapeutic"

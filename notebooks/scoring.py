@@ -199,8 +199,8 @@ widgets.shaded(
 #
 # An order could come from the ideas in the endings or only from their words, and a small change of wording could
 # reverse close neighbours. One machine stands for nothing but itself, and [a twin](twins.ipynb) has read more than
-# the years in its name. The [next chapter](breaking_it.ipynb) tries to break the result, and the [caveats](caveats.ipynb) list what
-# none of it shows.
+# the years in its name. The [next chapter](breaking_it.ipynb) tries to break the result, and the
+# [caveats](caveats.ipynb) list what none of it shows.
 #
 # ## Something to try
 #
