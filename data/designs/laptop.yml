@@ -8,6 +8,6 @@ passages: 36
 passage_words: 60
 balanced: true
 collection_twins: 3
-lora: {tokens: 1_589_248, block: 128, batch: 16, learning_rate: 0.002, rank: 4, candidates: 2048}
+lora: {tokens: 1_589_248, block: 128, batch: 16, learning_rate: 0.004, rank: 4, candidates: 2048, muon: true, head: true}
 dose_tokens: 64_000
 dose_repeats: 2
