@@ -16,22 +16,23 @@ from helpers.models.loading import load
 from helpers.stimuli.addresses import addresses
 from helpers.stimuli.registry import model_spec
 from helpers.training.adapting import ramp
-from helpers.training.blocks import top_layers, train_adapter
+from helpers.training.blocks import targets, train_adapter
 
-STEPS = 48
+# Each design's base, less any adapter, which costs nothing once it is merged.
+BASES = {"laptop": "chair-1913", "gpt2": "gpt2"}
 
 
 def plain_loop(
-    rows: torch.Tensor, recipe: LoraRecipe, targets: list[str], autocast: bool
+    base: str, rows: torch.Tensor, recipe: LoraRecipe, layers: list[str], autocast: bool
 ) -> tuple[float, torch.nn.Module]:
     torch.manual_seed(0)
     with warnings.catch_warnings(action="ignore"):
-        net = get_peft_model(stock(), LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=targets))
+        net = get_peft_model(stock(base), LoraConfig(r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=layers))
     optimizer = torch.optim.AdamW([weight for weight in net.parameters() if weight.requires_grad], weight_decay=0)
 
     def run() -> None:
         for step, batch in enumerate(rows.split(recipe.batch)):
-            optimizer.param_groups[0]["lr"] = recipe.learning_rate * ramp(step, STEPS)
+            optimizer.param_groups[0]["lr"] = recipe.learning_rate * ramp(step, len(rows) // recipe.batch)
             with torch.autocast(DEVICE, torch.bfloat16, enabled=autocast):
                 loss = net(batch, labels=batch, use_cache=False).loss
             loss.backward()
@@ -43,10 +44,14 @@ def plain_loop(
 
 
 def beside_peft() -> pd.DataFrame:
-    """Our time includes setting up and saving. The peer uses autocast where bfloat16 is not emulated."""
-    model, recipe = ours(), read_design("laptop").lora
-    n_blocks = (STEPS + 1) * recipe.batch
-    tokens = model.tokenizer.encode(" ".join(" ".join(addresses().query("1905 <= year <= 1907").text).split()))
+    """One whole twin of each design. Our time includes compiling and saving. The peer uses autocast where it pays."""
+    return pd.concat(one_twin(design, base).assign(design=design) for design, base in BASES.items())
+
+
+def one_twin(design: str, base: str) -> pd.DataFrame:
+    model, recipe = ours(base), read_design(design).lora
+    n_blocks = recipe.n_blocks + recipe.batch
+    tokens = model.tokenizer.encode(" ".join(" ".join(addresses().text).split()))
     blocks = np.random.default_rng(0).permutation(np.reshape(tokens[: n_blocks * recipe.block], (n_blocks, -1)))
     rows = torch.tensor([[*model.tokenizer.start, *block] for block in blocks.tolist()], device=DEVICE)
     read, unread = rows[: -recipe.batch], rows[-recipe.batch :]
@@ -60,11 +65,9 @@ def beside_peft() -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "adapter")
         seconds, _ = timed(lambda: train_adapter(model, blocks[: -recipe.batch], recipe, 0, out, Path(folder, "state")))
-        found.append(
-            row("empty-chair", seconds, load(model_spec("gpt2").changed(adapter=str(out), dtype="float32")).net)
-        )
+        found.append(row("empty-chair", seconds, load(model_spec(base).changed(adapter=str(out), dtype="float32")).net))
     autocast = DEVICE == "cuda" or rounding.pays(model)
     name = "PEFT, bfloat16 autocast" if autocast else "PEFT, float32"
-    found.append(row(name, *plain_loop(read, recipe, top_layers(model, recipe.depth), autocast)))
+    found.append(row(name, *plain_loop(base, read, recipe, targets(model, recipe), autocast)))
     table = pd.DataFrame(found)
     return table.assign(times_faster_peer=table["tokens a second"] / table["tokens a second"][2:].max())

@@ -46,6 +46,7 @@ from helpers.era_twins import controls, passages
 from helpers.figures import charts, page, words
 from helpers.files.tables import read_table
 from helpers.lab.twins import TwinStudy
+from helpers.results import published
 from helpers.stats import intervals, normalising
 from helpers.stimuli.credit import is_ours
 
@@ -309,6 +310,9 @@ if len(history):
         f" {(usages['sort'] == 'stable').sum()} stable choices. On the dashed line it is as large as was counted in the"
         f" held-out authors. The median share recovered is {medians}. The sentences are model-written."
     )
+    if "read" in usages:
+        most = (usages.read / usages.estimate)[usages["sort"] != "stable"].median()
+        caption += f" The same count in the twins' own authors recovers {most:.0%}."
     label = "move, in log odds"
     chart = charts.scatter(
         history, "counted", "estimate", label, hue="sort", by="model", diagonal=True
@@ -325,6 +329,12 @@ if len(history):
         name="sources",
     )
     display(page.folded("The changes and their sources", listing))
+    recipes = published.outside("twin-recipes").rename(
+        columns={"rank": "adapter_rank", "gain": "bits_saved", "right": "right_way"}
+    )
+    caption = "Each was tried on two twins, and on the half of the changes that is not kept for the test."
+    table = page.table(recipes, caption, digits=4, name="twin-recipes")
+    display(page.folded("The recipes that we tried", table))
 
 # %% [markdown]
 # We also ask whether the change in endings outlasts the word *God*.

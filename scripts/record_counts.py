@@ -1,7 +1,7 @@
 """Count in the twins' novels what the book sets beside its models.
 
 python scripts/record_counts.py trends NOVELS    (each change of usage in all of them, into data/checks/trends.csv)
-python scripts/record_counts.py history NOVELS   (the same from first window to last, in the held-out authors)
+python scripts/record_counts.py history NOVELS   (the same from first window to last, in the held-out authors and the rest)
 python scripts/record_counts.py bank NOVELS      (each author's use of the bank's words)
 """
 
@@ -47,22 +47,25 @@ def trends(novels: str) -> None:
 
 
 def history(novels: str) -> None:
-    """`used` says whether a change, or a stable form, meets the plan's terms."""
+    """`used` says whether a change, or a stable form, meets the plan's terms. `read` is in the twins' own authors."""
     books = study.table("books")
-    held_out = books[books.group == HELD_OUT].set_index("id")[["title", "author", "year"]]
-    texts = pd.Series({book.id: book.text for book in read_books(novels) if book.id in held_out.index})
+    books = books.assign(text=books.id.map({book.id: book.text for book in read_books(novels)})).query("group != ''")
     attested, rows = set(pd.read_csv(root() / "data/checks/sources.csv").change), []
     with tempfile.TemporaryDirectory() as folder:
-        held_out.assign(text=texts).reset_index().to_parquet(unread := Path(folder, "held_out.parquet"))
+        unread, read = Path(folder, "held_out.parquet"), Path(folder, "read.parquet")
+        for path, own in {unread: books.group == HELD_OUT, read: books.group != HELD_OUT}.items():
+            books.loc[own, ["id", "title", "author", "year", "text"]].to_parquet(path)
         for change in changes.itertuples():
             asked = {"phrases": {"old": change.old, "new": change.new}, "windows": study.design.windows}
-            whole = ec.compare(corpus=unread, **asked).changes.query("kind == 'new'").set_index("change")
-            whole = whole.loc["first to last"]
+            whole, in_read = (
+                ec.compare(corpus=path, **asked).changes.query("kind == 'new' and change == 'first to last'").iloc[0]
+                for path in (unread, read)
+            )
             used = change.change in attested and whole.finding and whole.estimate > 0
             if change.sort == "stable":
                 used = not ec.compare(corpus=novels, **asked).changes.finding.any()
             about = {"usage": change.change, "sort": change.sort, "half": change.half, "used": bool(used)}
-            rows.append(about | dict(whole[["estimate", "low", "high", "origin"]]))
+            rows.append(about | dict(whole[["estimate", "low", "high", "origin"]]) | {"read": in_read.estimate})
     record("history", [changes, sorted(attested)], pd.DataFrame(rows))
 
 

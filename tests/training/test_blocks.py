@@ -1,4 +1,5 @@
 import json
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -6,7 +7,7 @@ import plain
 import pytest
 import tiny
 import torch
-from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
@@ -14,12 +15,14 @@ from helpers.config.designs import LoraRecipe
 from helpers.models.fast import modified
 from helpers.models.fast.kernels import has_onednn
 from helpers.models.fast.training import products_in
+from helpers.models.loading import load
 from helpers.probes.surprise import surprise
 from helpers.stats.placing import by_book
+from helpers.stimuli.registry import model_spec
 from helpers.training import blocks, next_token
 from helpers.training import checkpoint as saving
 from helpers.training.adapting import ramp
-from helpers.training.blocks import top_layers, train_adapter
+from helpers.training.blocks import targets, train_adapter
 
 COURSE = LoraRecipe(tokens=1, block=16, batch=2, learning_rate=0.01, rank=2, depth=0.5)
 BLOCKS = np.random.default_rng(0).integers(0, 40, (12, 16))
@@ -67,7 +70,20 @@ def test_every_architecture_learns_when_rounded_and_is_left_as_it_was(
     losses = json.loads((tmp_path / "twin/empty_chair.json").read_text())["losses"]
     assert losses[-1] < losses[0] - 0.2 and plain.logprob(model, "It was", "dark") == before
     assert (modified.state(model), model.config._attn_implementation) == state
-    assert {name.split(".")[2] for name in top_layers(model, 0.5)} == {"2", "3"}
+    assert {name.split(".")[2] for name in targets(model, COURSE)} == {"2", "3"}
+
+
+@on_cpu
+@pytest.mark.parametrize("architecture", ["gpt2", "llama"])  # with a head that is tied to the embeddings, and without
+def test_a_twin_with_an_adapted_head_loads_as_peft_loads_it(tiny_model, checkpoint, architecture, tmp_path):
+    recipe, rows = COURSE.model_copy(update={"head": True, "muon": True}), torch.from_numpy(BLOCKS)
+    train_adapter(tiny_model(architecture), BLOCKS, recipe, 0, tmp_path / "twin", tmp_path / "state")
+    assert load_file(tmp_path / "twin/adapter_model.safetensors")["base_model.model.lm_head.lora_B.weight"].any()
+    ours = load(model_spec(checkpoint(architecture)).with_adapter(tmp_path / "twin")).net
+    with warnings.catch_warnings(action="ignore"):
+        base = AutoModelForCausalLM.from_pretrained(checkpoint(architecture))
+        theirs = PeftModel.from_pretrained(base, tmp_path / "twin")
+    assert torch.allclose(ours(rows).logits, theirs(rows).logits, atol=1e-4)
 
 
 @on_cpu

@@ -35,18 +35,17 @@ def train_adapter(model: Model, blocks: np.ndarray, recipe: LoraRecipe, seed: in
         batch = rows[first : first + recipe.batch].to(model.device)
         return loss.backward(batch, precision, recipe.candidates, seed * len(blocks) + first)
 
-    head = model.net.get_output_embeddings()
-    heads = [name for name, part in model.net.named_modules() if part is head and recipe.head]
-    with adapted(model, recipe.rank, top_layers(model, recipe.depth) + heads, seed) as wrapped:
+    with adapted(model, recipe.rank, targets(model, recipe), seed) as wrapped:
         with next_token_loss(model, counts, flops) as loss:
             firsts = range(0, len(blocks), recipe.batch)
             losses = descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job, recipe.muon)
         save_adapter(model, wrapped, losses, {"settings": recipe.model_dump(), "tokens_per_epoch": blocks.size}, out)
 
 
-def top_layers(model: Model, depth: float) -> list[str]:
-    """The names of the weight matrices in the top share of the blocks."""
-    top = set(model.blocks[-max(round(depth * len(model.blocks)), 1) :].modules())
+def targets(model: Model, recipe: LoraRecipe) -> list[str]:
+    """The names of the weight matrices to adapt: those in the top share of the blocks, and perhaps the head."""
+    top = set(model.blocks[-max(round(recipe.depth * len(model.blocks)), 1) :].modules())
+    top |= {model.net.get_output_embeddings()} if recipe.head else set()
     matrices = (name for name, part in model.net.named_modules() if part in top and hasattr(part, "weight"))
     return [name for name in matrices if getattr(model.net.get_submodule(name).weight, "ndim", 0) == 2]
 
