@@ -1,7 +1,7 @@
 """Count in the twins' novels what the book sets beside its models.
 
 python scripts/record_counts.py trends NOVELS    (each change of usage in all of them, into data/checks/trends.csv)
-python scripts/record_counts.py history NOVELS   (the same from first window to last, in the held-out authors and the rest)
+python scripts/record_counts.py history NOVELS   (the same from first window to last, in held-out and read authors)
 python scripts/record_counts.py bank NOVELS      (each author's use of the bank's words)
 """
 
