@@ -62,15 +62,18 @@ def tried(novels: Path, settings: dict[str, object]) -> dict[str, object]:
         gains.append((before.bits - after.bits).sum() / before.n_bytes.sum())
     shares = (odds[1] - odds[0]) / counted
     found = {"gain": min(gains), "n": len(shares), "right": (shares > 0).sum(), "recovered": shares.median()}
+    found["device"] = lab.model(design.base).device.type
     print(settings, found, flush=True)
     return settings | found
 
 
 def recipes(novels: Path) -> None:
-    listed = pd.read_csv(root() / "data/plans/recipes.csv")
-    table = pd.DataFrame(tried(novels, settings) for settings in listed.to_dict("records"))
+    """Rows that are recorded are not tried again."""
+    listed, out = pd.read_csv(root() / "data/plans/recipes.csv"), root() / "data/outside/twin-recipes"
+    known = pd.read_parquet(out / "table.parquet").to_dict("records") if out.exists() else []
+    table = pd.DataFrame([*known, *(tried(novels, settings) for settings in listed.to_dict("records")[len(known) :])])
     inputs = {"base": lab.identity("chair-1930"), "recipes": digest(listed)}
-    write_entry(root() / "data/outside/twin-recipes", "twin-recipes", inputs, table_writer(table.copy))
+    write_entry(out, "twin-recipes", inputs, table_writer(table.copy))
 
 
 if __name__ == "__main__":

@@ -27,9 +27,10 @@ class Spans(Settings):
 
 
 class Recipe(Settings):
-    """A reading of `tokens` tokens, in blocks of `block`, with `batch` blocks to a step."""
+    """A reading of `tokens` tokens, `passes` times over, in blocks of `block`, with `batch` blocks to a step."""
 
     tokens: PositiveInt
+    passes: PositiveInt = 1
     block: int = Field(ge=16)
     batch: PositiveInt
     learning_rate: PositiveFloat
@@ -59,7 +60,6 @@ class ScratchRecipe(Recipe):
     vocabulary: int = Field(ge=257)
     layers: PositiveInt
     width: int = Field(ge=32, multiple_of=32)
-    passes: PositiveInt = 1
     # Nothing reads these, but designs of version 1 may have them.
     learning_rate: PositiveFloat = 1
     weight_decay: float = Field(default=0, ge=0)

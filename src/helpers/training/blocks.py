@@ -22,6 +22,8 @@ SAMPLE_BLOCKS = 8
 def train_adapter(model: Model, blocks: np.ndarray, recipe: LoraRecipe, seed: int, out: Path, checkpoint: Path) -> None:
     """Write a PEFT adapter into the folder `out`, leaving `model` as it was."""
     model.check_fits(blocks.shape[1] + 1, "A block")
+    shuffler = np.random.default_rng(seed)
+    blocks = np.concatenate([blocks, *(shuffler.permutation(blocks) for _ in range(recipe.passes - 1))])
     start = np.tile(np.array(model.tokenizer.start, dtype=np.int64), (len(blocks), 1))
     rows, on_cpu = torch.from_numpy(np.hstack([start, blocks])), model.device.type == "cpu"
     rounds = not on_cpu or (model.dtype == torch.float32 and model.width >= NARROWEST)
@@ -39,7 +41,13 @@ def train_adapter(model: Model, blocks: np.ndarray, recipe: LoraRecipe, seed: in
         with next_token_loss(model, counts, flops) as loss:
             firsts = range(0, len(blocks), recipe.batch)
             losses = descend(model.net, firsts, gradient, recipe.learning_rate, checkpoint, job, recipe.muon)
-        save_adapter(model, wrapped, losses, {"settings": recipe.model_dump(), "tokens_per_epoch": blocks.size}, out)
+        save_adapter(
+            model,
+            wrapped,
+            losses,
+            {"settings": recipe.model_dump(), "tokens_per_epoch": blocks.size // recipe.passes},
+            out,
+        )
 
 
 def targets(model: Model, recipe: LoraRecipe) -> list[str]:
