@@ -329,6 +329,7 @@ if len(history):
         name="sources",
     )
     display(page.folded("The changes and their sources", listing))
+if len(history) and trained.design.base == "chair-1930":
     recipes = published.outside("twin-recipes").rename(
         columns={"rank": "adapter_rank", "gain": "bits_saved", "right": "right_way"}
     )

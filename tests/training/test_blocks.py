@@ -51,6 +51,19 @@ def test_a_twin_is_what_a_plain_peft_loop_gives(model, checkpoint, tmp_path):
     assert all(torch.allclose(found[key].float(), expected[key], atol=1e-3) for key in found)
 
 
+def test_each_pass_reads_every_block_once_in_a_new_order(model, tmp_path, monkeypatch):
+    read, backward = [], next_token.NextTokenLoss.backward
+
+    def watched(self, rows, *rest):
+        read.extend(rows[:, -COURSE.block :].tolist())
+        return backward(self, rows, *rest)
+
+    monkeypatch.setattr(next_token.NextTokenLoss, "backward", watched)
+    train_adapter(model, BLOCKS, COURSE.model_copy(update={"passes": 3}), 0, tmp_path / "twin", tmp_path / "state")
+    first, second, third = np.reshape(read, (3, *BLOCKS.shape)).tolist()
+    assert first == BLOCKS.tolist() and first != second != third and sorted(first) == sorted(second) == sorted(third)
+
+
 @on_cpu
 @pytest.mark.parametrize("precision", ["bfloat16", pytest.param("int8", marks=x86)])
 @pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)

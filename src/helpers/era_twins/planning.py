@@ -87,7 +87,7 @@ def describe(study: TwinStudy, books: pd.DataFrame, lab: Lab) -> str:
     if design.lora:
         size = study.underneath.parameters or sum(each.numel() for each in lab.model(study.underneath).net.parameters())
         n = design.replicates * len(design.windows)
-        read = design.lora.tokens * (1 + design.lora.depth)
+        read = design.lora.passes * design.lora.tokens * (1 + design.lora.depth)
         operations += 2 * size * (n + design.collection_twins) * (read + tested)
         parts.append(f"{design.replicates} on {design.base} in each, which read {design.lora.tokens:,} tokens")
     if design.scratch and design.scratch.replicates:
