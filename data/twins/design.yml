@@ -1,0 +1,30 @@
+version: 1
+base: chair-1930
+dtype: float32
+windows:
+- 1770-1839
+- 1840-1879
+- 1884-1896
+- 1901-1913
+- 1918-1930
+replicates: 3
+held_out: 16
+passages: 36
+passage_words: 60
+seed: 0
+lora:
+  tokens: 1589248
+  block: 128
+  batch: 16
+  learning_rate: 0.004
+  rank: 4
+  depth: 1.0
+  candidates: 2048
+  muon: true
+  head: true
+  eight_bit: false
+balanced: true
+collection_twins: 3
+doses: []
+dose_tokens: 64000
+dose_repeats: 2
