@@ -416,7 +416,8 @@ page.say(
 # genre as well as in date. A taste that it shares with the pilot's machines may be one for old prose, or for fiction.
 #
 # **A twin is no model of its years alone.** [The twins](twins.ipynb) all began as one machine, which had read novels of
-# 1770 to 1930. Only their differences speak of a span, and none of them has met the later language of therapy.
+# 1770 to 1930, most of them from before the war. Only their differences speak of a span, and none of them has met the
+# later language of therapy.
 #
 # **A change in the twins may be one of words alone.** [Their chapter](twins.ipynb) sets each trend beside the same
 # after neutral openings, beside word counts, and beside the novels' own scenes of loss. Where the first two agree with

@@ -145,7 +145,7 @@ def moves(row: pd.Series) -> str:
 
 span = f"{twins.window.min()[:4]} to {twins.window.max()[-4:]}"
 sentences = [
-    f"2. We gave copies of one machine the novels of different years, from {span}. Over those years they show"
+    f"2. We gave copies of one small machine the novels of different years, from {span}. Over those years they show"
     f" {moves(main)} in how much they expect providence after a loss."
 ]
 if main.finding and ("twins", "lift") in trend.index:
@@ -190,8 +190,11 @@ if len(losses):
     )
 ACROSS = "kind == 'providence' and `from`.str.slice(-4) <= '1914' and to.str.slice(0, 4) >= '1918'"
 war = found.steps.query(f"model == 'twins' and {ACROSS}")
-if ((war.share_low <= 0.5) & (war.share_high >= 0.5)).any():
-    sentences.append("The copies cannot tell whether the Great War was a break.")
+for row in war.query("share_low <= 0.5 <= share_high").itertuples():
+    share = words.span(row.share, row.share_low, row.share_high, ".0%")
+    sentences.append(
+        f"The copies put {share} of their change at the Great War, so they cannot tell whether it was a break."
+    )
 by_author = TwinStudy.open(study).checks("counted").get("steps")
 if by_author is not None and is_ours(bank):
     for row in by_author.query(
@@ -271,8 +274,8 @@ page.figure(chart, caption, leads, name="words-or-ideas")
 # %% [markdown]
 # ## 2. Providence in the novels' years
 #
-# Our *twins* are copies of one modern machine, each then given the novels of one span of years. They fail some
-# controls, and understate known changes in English. More in [When did it change?](twins.ipynb)
+# These copies are our *twins*. They follow known changes in English, but understate them, and they date unread books
+# less closely than we aimed for. More in [When did it change?](twins.ipynb)
 
 # %% tags=["remove-input"]
 course = found.windows.query("kind == 'providence' and measure == 'raw'")

@@ -552,8 +552,8 @@ page.figure(
 # The novels are those that happen to have been digitised, and the mix of genres and nations is not the same in every
 # window. A year of publication is not a generation. Novels are not sermons or letters of condolence, where a change
 # might show sooner, or not at all. And since each kind is measured against the rest, one kind's fall lifts the
-# others: among six kinds, each by a fifth as much. Our twins share a base that has read every window, so the
-# [caveats](caveats.ipynb) ask models that have read only one.
+# others: among six kinds, each by a fifth as much. Our twins' base read far more from before the war than after,
+# which may enlarge their last step. The [caveats](caveats.ipynb) ask models that have read only one window.
 #
 # ## Something to try
 #

@@ -229,7 +229,8 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
     losses = passages.labelled(TwinStudy.open("data/twins")).query("posture != 'no loss'")
     shares |= set((losses.posture == "providence").groupby(losses.window).mean().map("{:.0%}".format))
     war = TwinStudy.open("data/twins").checks("counted")["steps"].query("kind == 'providence'").iloc[-1]
-    shares |= {f"{abs(war[end]):.0%}" for end in ("share", "share_low", "share_high")}
+    by_twins = ec.compare(ec.twins(bank)).steps.query("kind == 'providence'").iloc[-1]
+    shares |= {f"{abs(step[end]):.0%}" for step in (war, by_twins) for end in ("share", "share_low", "share_high")}
     fires = ec.Study.read(ec.begin()).fires.merge(study.names).query("arm == 'injected' and group != 'untaught'")
     venn = published.figures("venn").value
     tellings = ec.score(ec.read_probes("data/probes/empty_chair.csv").query("family == 'closure'"))
