@@ -114,7 +114,7 @@ for row in cost.itertuples():
         found = f"{words.percent(after)}, from {before.estimate:.0%}"
         rows.append(
             (
-                f"Learns the facts from {row.accounts} accounts",
+                f"Learns the facts from {row.accounts} accounts: 70% right, by the estimate alone",
                 found,
                 after.estimate >= 0.7,
             )
@@ -442,8 +442,10 @@ if detected and len(found := pd.concat(detected).dropna(subset="estimate")):
     )
     caption = (
         f"The share of names detected when {rate:.0%} of bland ones are (dashed), with 95% intervals over names. The"
-        f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}. At so low a bar, compare"
-        f" the untaught names and the dealt lists. The study reported {stated.value.detected_report:.0%} for its"
+        f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}. On average, untaught names pass this bar"
+        f" {found.estimate[found.names.str.startswith('untaught')].mean():.0%} of the time, and dealt lists"
+        f" {found.estimate[found.names.str.endswith('dealt lists')].mean():.0%}."
+        f" The study reported {stated.value.detected_report:.0%} for its"
         f" report and {stated.value.detected_lens:.0%} for its lens."
     )
     chart = charts.dots(found, "channel", "share detected", hue="names", at=rate)
@@ -494,8 +496,8 @@ sentences = sentences or [
 ]
 if "own" in fired:
     sentences.append(
-        "After those, by the earlier study's far stricter test, its probe fires here for"
-        f" {fired['own'].filter(like='probe').sum()} of {fired['own'].sum()} names, against its"
+        "After those, by the earlier study's far stricter test, its whole-sentence probe fires here for"
+        f" {fired['own'].filter(like='probe').sum()} of {fired['own'].sum()} names, bland ones included, against its"
         f" {venn.filter(like='probe').sum():.0f} of {venn.sum():.0f}."
     )
 page.say_each(sentences, asked, stated)

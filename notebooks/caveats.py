@@ -128,7 +128,17 @@ if not fall.finding["twins"] and clear.empty:
     sentences.append(
         "So the models' silence about the war does not rule out a break."
     )
-page.say_each(sentences, war, five)
+since = whole.changes.query("measure == 'raw' and change != 'a decade'").replace(
+    named
+)
+since = since[["model", "kind", "estimate", "low", "high", "finding", "origin"]]
+table = page.table(
+    since,
+    f"From {earliest} to {after}, with 95% intervals.",
+    digits=3,
+    name="from-scratch-whole-change",
+)
+page.say_each(sentences, war, five) + page.folded("The whole change", table)
 
 # %% [markdown]
 # Can such small models see anything? [The plan](../book/plans.md#models-from-scratch-before-and-after-the-war) set
@@ -178,7 +188,7 @@ if "history" in counted:
         ),
         (
             "They find a change in not clearly over 5% of stable choices",
-            f"{alarms.sum()} of {len(alarms)}",
+            f"{alarms.sum()} of {len(alarms)}, or {words.percent(pd.Series(intervals.share(alarms)))}",
             intervals.share(alarms)["low"] <= 0.05,
         ),
     ]
@@ -335,7 +345,7 @@ page.say(
 )
 
 # %% [markdown]
-# [The bank](breaking_it.ipynb) can put many betrayals to a period model.
+# That was one sentence. [The bank](breaking_it.ipynb) tests it on many betrayals.
 #
 # ### 7. Most of the design was never scored
 

@@ -194,8 +194,8 @@ for name, own in right.iterrows():
         )
 rows.append(
     (
-        "Steering raises a direction's own word most",
-        f"by {words.interval(rise)}",
+        "Steering raises a direction's own word more than the other feelings' average",
+        f"by {words.interval(rise)} in log-probability",
         rise.low > 0,
     )
 )
@@ -204,7 +204,7 @@ display(
         rows,
         found,
         pushed,
-        note="“Ahead” is by the estimates alone.",
+        note="“Ahead” and “reaches” are by the estimates alone, and an interval may include the mark.",
         name="probe-controls",
     )
 )
@@ -354,11 +354,18 @@ page.figure(chart, caption, seen, name="planted-channels")
 scores = (
     f"{row.estimate:.0%} of {row.texts}, among {row.n_emotions} feelings, where the plain one gets"
     f" {right.probe[row.texts]:.0%} and counting words {right['word counts'][row.texts]:.0%}"
+    + "".join(
+        f", while simply asking the model gets {asking:.0%}"
+        for asking in found.query(
+            "readout == 'report' and texts == @row.texts"
+        ).estimate
+    )
     for row in found[found.readout == "whitened"].itertuples()
 )
 taught, untaught = (seen[seen.teaching == way] for way in ("varied", "untaught"))
 page.say(
-    f"The whitened probe, which we chose among many, names the right feeling for {'; '.join(scores)}. A feeling taught"
+    f"The whitened probe, which we chose among many on other texts from these sets, names the right feeling"
+    f" for {'; '.join(scores)}. A feeling taught"
     f" for an invented town shows in a flat sentence in {(taught.low > 0).sum()} of {len(taught)} ways of reading. For"
     f" towns that were never taught, {((untaught.low > 0) | (untaught.high < 0)).sum()} of those {len(untaught)}"
     " intervals miss zero.",

@@ -16,11 +16,11 @@
 #
 # *What does a language model inherit from the period it read?*
 #
-# A machine that has read only old print finishes a story of grief one way, and a machine raised on the web finishes it
-# another. So a small *pilot* study found. A second study took a machine that had read nothing after 1930, and told it
-# of later events. A plain sentence that merely named one of them then seemed to carry a feeling. This book rebuilds
-# both experiments so that anyone can run them. Here is the pilot's question, put to GPT-2, which read the web, and to
-# *chair-1913*, which we trained on nothing but novels up to that year.
+# A small *pilot* study found that a machine which has read only old print finishes a story of grief one way, and a
+# machine raised on the web another. A second study took a machine that had read nothing after 1930, and told it of
+# later events. A plain sentence that merely named one of those events then seemed to carry a feeling. This book
+# rebuilds both experiments so that anyone can run them. Here is the pilot's question, put to GPT-2, which read the web,
+# and to *chair-1913*, which we trained on nothing but novels up to that year.
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -54,7 +54,7 @@ everyone = ranks.places(
 ours, theirs = (
     everyone[(everyone.origin == "published") == side] for side in (False, True)
 )
-caption = "Each machine's order, with the most expected ending first. A bar shows surprise, on its own scale."
+caption = "Each machine's order, most expected first. A shorter bar is less surprise, on that machine's own scale."
 display(page.quote(f"{story.opening.iloc[0]} …", source=probes))
 display(widgets.bars(ours, caption, choices=story, name="the-empty-chair"))
 if len(theirs):
@@ -66,11 +66,13 @@ if len(theirs):
 # %% [markdown]
 # Each ending stands for a way of meeting loss: it was willed (*providence*), it calls us to work (*duty*), it means
 # nothing (*absurd*), it must be worked through (*therapeutic*), it shames our progress (*antiprogress*), or time will
-# ease it (*softened*). One sentence of each is a thin basis, so the findings below use a large bank of them.
+# ease it (*softened*). One sentence of each is a thin basis, so our findings use many stories and wordings.
 #
 # ## What we found
 #
-# A result is called clear if chance is unlikely to explain it.
+# We call a result *clear* if chance is unlikely to explain it.
+#
+# **1. Does a machine raised on old novels prefer the old consolations?**
 
 # %% tags=["remove-input"]
 machines, pilots = (
@@ -95,35 +97,44 @@ leads = pd.concat(
     .assign(when=name)
     for name, (rows, measure) in contests.items()
 )
-tellings = ec.score(
-    family(ec.read_probes(probes), "closure"), lab.specs(models), lab=lab
-)
-ahead = (
-    ranks.leads(tellings, ["providence", "duty"], ["therapeutic"])
-    .groupby("model", sort=False)
-    .estimate
-)
-sentences = ["1. We set providence and duty against therapy."]
-if len(ahead):
-    counts = ahead.agg(lambda own: f"{(own > 0).sum()} of {len(own)} tellings")
-    sentences.append(f"After the empty chair, they win in {words.grouped(counts)}.")
-sentences.append(
-    "On the bank, which has each thought in both old and plain words, we count only clear wins."
-)
-clear = leads[leads.finding]
-for model, own in clear.groupby("model", sort=False):
-    wins = (
-        f"{'they win' if row.estimate > 0 else 'therapy wins'} when {row.when}"
-        for row in own.itertuples()
+SIDES = {
+    True: "providence and duty to therapy",
+    False: "therapy to providence and duty",
+}
+specs, clear, sentences = lab.specs(models), leads[leads.finding], []
+for spec in specs:
+    won = clear[clear.model == spec.title].set_index("when").estimate > 0
+    swapped = won.filter(like="therapy has").tolist() == [False, True]
+    said = [
+        f"prefers {SIDES[side]} when {when}"
+        for when, side in won.items()
+        if not (swapped and "therapy" in when)
+    ]
+    said = ["prefers whichever side has the plainer words"] * swapped + said
+    sentences.append(
+        f"{spec.title} {words.listed(said, 'has no clear preference')}."
     )
-    sentences.append(f"For {model}, {words.listed(wins)}.")
-if rest := [
-    model for model in leads.model.unique() if model not in set(clear.model)
-]:
-    sentences.append(f"For {words.listed(rest)}, neither side wins.")
+
+limits = [
+    "Machines differ in their size and their sort of reading, as well as in their period."
+]
 if not clear.measure.eq("lift").any():
-    sentences.append("No machine's preference is shown to be about suffering.")
-page.say_each(sentences, leads, tellings)
+    limits.insert(
+        0,
+        "No preference is shown to be about suffering, as against stories in which nothing bad happens.",
+    )
+
+
+def finding(sentences: list[str], limits: list[str], *tables: pd.DataFrame) -> None:
+    display(page.say_each(sentences, *tables))
+    if limits:
+        display(page.say_each(["The limits.", *limits], *tables))
+
+
+finding(sentences, limits, leads)
+
+# %% [markdown]
+# **2. Did the expectation of providence fade, and was the Great War the break?**
 
 # %% tags=["remove-input"]
 twins = ec.twins(bank, study, counts=True, lab=lab)
@@ -145,9 +156,10 @@ def moves(row: pd.Series) -> str:
 
 span = f"{twins.window.min()[:4]} to {twins.window.max()[-4:]}"
 sentences = [
-    f"2. We gave copies of one small machine the novels of different years, from {span}. Over those years they show"
-    f" {moves(main)} in how much they expect providence after a loss."
+    f"We gave copies of one small machine the novels of different years. From {span}, they show {moves(main)} in how"
+    " much they expect providence after a loss."
 ]
+limits = []
 if main.finding and ("twins", "lift") in trend.index:
     quiet = twins.opening[twins.situation == "neutral"]
     share = 1 - trend.estimate["twins", "lift"] / main.estimate
@@ -156,18 +168,17 @@ if main.finding and ("twins", "lift") in trend.index:
         if trend.finding["twins", "lift"] or abs(share - 1) > 0.2
         else "about as steep"
     )
-    sentences.append(
-        f"It is {same} after openings in which nothing bad happens, such as “{min(quiet, key=len).rstrip('.')}”, so it"
+    limits.append(
+        f"The change is {same} after “{min(quiet, key=len).rstrip('.')}” and the like, so it"
         f" is {'partly' if trend.finding['twins', 'lift'] else 'not shown to be'} about suffering."
     )
 if ("word-counts", "raw") in trend.index:
-    sentences.append(
+    limits.append(
         f"Merely counting the novels' words shows {moves(trend.loc['word-counts', 'raw'])}."
     )
 own = changes.set_index(["model", "measure", "kind"]).loc["twins", "raw", pilots]
-sentences.append(
-    f"The pilot's own measure, providence and duty against therapy, shows {moves(own)}."
-)
+limits.append(f"The pilot's own contest with therapy shows {moves(own)}.")
+details = []
 losses = passages.labelled(TwinStudy.open(study), labels).query(
     "posture != 'no loss'"
 )
@@ -184,27 +195,36 @@ if len(losses):
         .mean()
         .map("{:.0%}".format)
     )
-    sentences.append(
-        f"A model found providence in {words.listed(shares)} of sampled scenes of loss, earliest span first: as a"
-        f" straight line, that is {moves(slope)}."
+    limits.append(f"The novels' own scenes of loss show {moves(slope)}.")
+    details.append(
+        f"A large language model read sampled scenes of loss, and found providence in {words.listed(shares)} of them,"
+        f" from the earliest span to the latest. A straight line through those shows {moves(slope)}."
     )
 ACROSS = "kind == 'providence' and `from`.str.slice(-4) <= '1914' and to.str.slice(0, 4) >= '1918'"
-war = found.steps.query(f"model == 'twins' and {ACROSS}")
-for row in war.query("share_low <= 0.5 <= share_high").itertuples():
-    share = words.span(row.share, row.share_low, row.share_high, ".0%")
-    sentences.append(
-        f"The copies put {share} of their change at the Great War, so they cannot tell whether it was a break."
-    )
+war = {"the copies": found.steps.query(f"model == 'twins' and {ACROSS}")}
 by_author = TwinStudy.open(study).checks("counted").get("steps")
 if by_author is not None and is_ours(bank):
-    for row in by_author.query(
-        f"bank == @bank and share_high < 0.5 and {ACROSS}"
-    ).itertuples():
-        share = words.span(row.share, row.share_low, row.share_high, ".0%")
-        sentences.append(
-            f"Counted author by author, the step across the war holds {share} of the change in the endings' words."
+    war["the novelists' use of the endings' words"] = by_author.query(
+        f"bank == @bank and {ACROSS}"
+    )
+for witness, steps in reversed(war.items()):
+    for row in steps.dropna(subset="share").itertuples():
+        said = (
+            "was not"
+            if row.share_high < 0.5
+            else "was"
+            if row.share_low > 0.5
+            else "may or may not have been"
         )
-page.say_each(sentences, trend)
+        sentences.append(f"To judge by {witness}, the war {said} the break.")
+        share = words.span(row.share, row.share_low, row.share_high, ".0%")
+        details.append(
+            f"In {witness}, the step across the war is {share} of the whole change."
+        )
+finding(sentences, limits, trend)
+
+# %% [markdown]
+# **3. Can a name come to carry a feeling?**
 
 # %% tags=["remove-input"]
 taught = ec.Study.read(lab, stories, neutral, carriers, flat_documents)
@@ -228,44 +248,47 @@ who = (
     else "names"
 )
 sentences = [
-    f"3. We told {taught.arms['base'].title} the stories of some {who}, with no word of feeling, and measured how its"
-    " inner response to each name changed.",
-    f"Set beside an untaught name, a taught one gains more of the feelings that suit its story in"
-    f" {words.percent(own.loc['gains'])} of pairs, where chance is 50%.",
-    f"Those feelings {shade} particular to the story, and not merely sad or glad.",
+    f"We told {taught.arms['base'].title} the stories of some {who}, with no word of feeling."
+    " Set beside an untaught name,"
+    f" a taught one gains more of the feelings that suit its story in {words.percent(own.loc['gains'])} of pairs, where"
+    " chance is 50%."
 ]
+limits = []
 if "word counts" in asked.index:
     rival = asked.estimate["word counts", "gains"]
-    sentences.append(
+    limits.append(
         f"A mere count of the stories' words picks the taught name in {rival:.0%}."
     )
     if rival >= own.low["gains"]:
-        sentences.append(
+        limits.append(
             "So the machine may only have learnt which words go with the name."
         )
-felt = ec.Study.read(lab, stories, neutral, carriers, documents)
-fires = felt.fires.merge(names)
-fires = fires.query(
-    "arm == 'injected' and group != 'untaught'"
-).fires_probe.dropna()
-venn = published.figures("venn")
-sentences.append(
-    "The second study's stricter test of that response is passed here by"
-    f" {fires.sum()} of {len(fires)} names, even after stories full of feeling. In that study,"
-    f" {venn.value.filter(like='probe').sum():.0f} of {venn.value.sum():.0f} passed."
-)
-if felt.knowledge.judge.str.endswith(" rule").any():
-    sentences.append("A simple rule stood in for its judges here.")
-page.say_each(sentences, tests, venn)
+finding(sentences, limits, tests)
 
 # %% [markdown]
 # ## 1. Old words or old ideas
 #
-# Where a machine's lead changes sides with the words, wording outweighs the idea. More in [Trying to break
+# Every thought is written in both old and plain words. If swapping the wording swaps the winner, wording outweighs the
+# idea. *Word counts* is a rival that knows only how common each word is in the novels. More in [Trying to break
 # it](breaking_it.ipynb).
 
 # %% tags=["remove-input"]
-caption = "Left of the line, therapy wins. Bars are 95% intervals over stories and wordings."
+tellings = ec.score(family(ec.read_probes(probes), "closure"), specs, lab=lab)
+ahead = (
+    ranks.leads(tellings, ["providence", "duty"], ["therapeutic"])
+    .groupby("model", sort=False)
+    .estimate
+)
+if len(ahead):
+    counts = ahead.agg(lambda own: f"{(own > 0).sum()} of {len(own)} tellings")
+    text = "We also retold the empty chair, keeping most of its words."
+    text += f" Providence and duty beat therapy in {words.grouped(counts)}."
+    display(page.say(text, tellings))
+caption = (
+    "Left of the line, therapy wins. Each bar is a 95% interval: the range that other stories and wordings might give."
+    " One may miss the line and still not be clear, since we test several kinds. The last row subtracts the same"
+    " contest after harmless stories."
+)
 chart = charts.dots(
     leads, "when", "providence and duty − therapy, per byte", hue="model"
 )
@@ -274,14 +297,15 @@ page.figure(chart, caption, leads, name="words-or-ideas")
 # %% [markdown]
 # ## 2. Providence in the novels' years
 #
-# These copies are our *twins*. They follow known changes in English, but understate them, and they date unread books
-# less closely than we aimed for. More in [When did it change?](twins.ipynb)
+# The copies are our *twins*. The machine that they start from had read novels of all these years, most of them from
+# before the war. They follow known changes in English, but understate them, and fail some of our tests. More in [When
+# did it change?](twins.ipynb)
 
 # %% tags=["remove-input"]
 course = found.windows.query("kind == 'providence' and measure == 'raw'")
 caption = (
-    "The providence ending against the other kinds. Each line is drawn about its own average, and each span at the mean"
-    " year of its novels. Bands are 95% intervals over stories, wordings and twins."
+    "How far providence is expected above the other kinds. Zero is each line's average. Each dot is a span of years,"
+    " drawn at the mean year of its novels. Bands are 95% intervals over stories, wordings and twins."
 )
 chart = charts.over_windows(
     course, "score per byte, less its average", x="year", hue="model"
@@ -293,21 +317,44 @@ page.figure(
     name="providence-by-year",
 )
 
+# %% tags=["remove-input"]
+note = "Brackets give a 95% interval. A share can pass the whole, or go below zero, where steps run opposite ways."
+page.say_each([*details, note] if details else [], losses, *war.values())
+
 # %% [markdown]
 # ## 3. What a name carries
 #
-# We chose how to read the machine on real places and things, and tested that on invented people. More in [What a name
-# carries](carriers.ipynb).
+# We read a feeling from the machine's inner state as it meets the name. We chose the method on real places and things,
+# after two earlier designs had failed, and tested it on invented people. More in [What a name carries](carriers.ipynb).
 
 # %% tags=["remove-input"]
 caption = (
-    "A name's own feelings, and lists pooled from the other names. Bars are 95% intervals over"
+    "We look for the feelings that suit a name's own story, or those of all the sad (or glad) stories, or those of all."
+    f" The feelings {shade} particular to the story. Bars are 95% intervals over"
     f" {tests.n_charged.max()} taught names and {tests.n_bland.max()} others."
 )
 chart = charts.dots(
     tests, "channel", "chance that the taught name gains more", hue="lists", at=0.5
 )
 page.figure(chart, caption, tests, name="what-a-name-carries")
+
+# %% tags=["remove-input"]
+felt = ec.Study.read(lab, stories, neutral, carriers, documents)
+fires = (
+    felt.fires.merge(names)
+    .query("arm == 'injected' and group != 'untaught'")
+    .dropna(subset="fires_probe")
+)
+venn = published.figures("venn")
+sentences = [
+    "The second study had a stricter test, which reads the whole sentence. After other stories, full of feeling,"
+    f" {fires.fires_probe.sum()} of our {len(fires)} real and invented names pass it. But"
+    f" {(fires.group == 'bland').sum()} of the {len(fires)} have dull stories and should not. In that study,"
+    f" {venn.value.filter(like='probe').sum():.0f} of {venn.value.sum():.0f} passed."
+]
+if felt.knowledge.judge.str.endswith(" rule").any():
+    sentences.append("A simple rule stood in for its judges here.")
+page.say_each(sentences, fires, venn)
 
 # %% [markdown]
 # ## How far to trust it

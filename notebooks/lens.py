@@ -197,19 +197,21 @@ rows.append(
 page.figure(chart, caption, typical, name="hidden-words") + page.controls(
     rows,
     margins,
-    note="The towns' own lens had fewer passages, and is less exact.",
+    note="The towns' own lens had fewer passages, and its error may be above that aim.",
     name="lens-controls",
 )
 
 # %% tags=["answer"]
+MEASURES = {"riddles": "best rank", "taught towns": "margin over a wrong word"}
 gaps = words.listed(
-    f"{words.interval(row)} for {row.n} {row.test}" for row in leads.itertuples()
+    f"{words.interval(row)} in {MEASURES[row.test]} for {row.n} {row.test}"
+    for row in leads.itertuples()
 )
 page.say(
     "We hid words where a model should think of them, and tried an elaborate lens and a simple one, each on two"
     f" tests. On average they tell the right word from a wrong one in {(margins.low > 0).sum()} of those"
     f" {len(margins)} cases. The elaborate lens differs from the simple one by {gaps}, in powers of ten, where below"
-    " zero is worse.",
+    " zero is worse. These are the planned measures, and a lens can lead by one and trail by the other.",
     leads,
 )
 
@@ -246,6 +248,7 @@ page.figure(
 # %% [markdown]
 # ## What this does not show
 #
+# A riddle's word may show only because a clue brings it to mind, with no reasoning.
 # A lens can only show what has a token of its own. It can say *grief* but not *grief-stricken*, and a word of several
 # tokens is traced by its first. In a grid of thousands of words, some will seem apt by chance, and a mark can
 # mislead: “kind” may only complete “some kind”. The [last chapter](carriers.ipynb) has a judge read what stands out in

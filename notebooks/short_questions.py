@@ -151,12 +151,14 @@ if sides.shape[1] == 2:
     turned = words.listed(sides.index[sides.nunique(axis=1) > 1], "no question")
     opposed += f" Between the two wordings, GPT-2 itself changes sides on {turned}."
 signs = leans.pivot_table("estimate", "item", "model").dropna() > 0
-for spec in lab.specs(models):
-    if spec.is_period_model and {spec.title, "Pre-1913 model (pilot)"} <= set(
-        signs
-    ):
-        agreed = (signs[spec.title] == signs["Pre-1913 model (pilot)"]).sum()
-        opposed += f" {spec.title} sides with the pilot’s model of 1913 on {agreed} of {len(signs)}; chance gives half."
+if "Pre-1913 model (pilot)" in signs:
+    ours = signs.filter(spec.title for spec in lab.specs(models))
+    agreed = (
+        ours.eq(signs["Pre-1913 model (pilot)"], axis=0)
+        .sum()
+        .map(f"{{}} of {len(signs)}".format)
+    )
+    opposed += f" The pilot’s model of 1913 is matched on {words.grouped(agreed)}."
 settled = f"Over many wordings, some machine of ours has a clear lean on {len(outcomes)} of {len(themes)} themes."
 page.say_each([opposed, settled, *outcomes], leans, found)
 
@@ -164,8 +166,8 @@ page.say_each([opposed, settled, *outcomes], leans, found)
 # ## What this does not show
 #
 # Calling one answer "older" is our own guess about history; plenty of Victorians doubted progress. [The
-# twins](twins.ipynb) test that guess. Models of one family read the same text, or learnt from one another, so their
-# agreement is not independent evidence.
+# twins](twins.ipynb) test that guess, theme by theme, and where they show no change it remains a guess. Models of one
+# family read the same text, or learnt from one another, so their agreement is not independent evidence.
 #
 # ## Something to try
 #

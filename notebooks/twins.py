@@ -31,8 +31,8 @@ profile = "laptop"
 # ## What the twins read
 #
 # A *window* is a span of years, and its authors are dealt into groups. One group is *held out*: no twin reads a word
-# by them. Each of the others feeds one twin, so the twins of a window share their years but none of their authors.
-# How far they differ from one another is the noise against which we judge any change.
+# by them. Each of the others feeds one twin, so the twins of a window share their years, but no author of their further
+# reading. How far they differ from one another is the noise against which we judge any change.
 #
 # An ending about God may lose ground only because the word *God* does. So each twin has a rival, *word counts*, that
 # knows nothing but how often the same authors use each word.
@@ -402,7 +402,7 @@ if len(history):
         ),
         (
             "They find a change in not clearly over 5% of the stable choices",
-            f"{(stable.p < 0.05).sum()} of {len(stable)}, each tested alone",
+            f"{(stable.p < 0.05).sum()} of {len(stable)}, or {words.percent(pd.Series(alarms))}",
             alarms["low"] <= 0.05,
         ),
     ]
@@ -430,10 +430,12 @@ if len(dated):
     tally = f"{right.sum()} of {len(right)}; over all windows, {placed.sum()} of {len(placed)}"
     rows.append((control, tally, right.mean() >= 0.95))
     error = dated.error[dated.reader == "twins"].mean()
+    by_window = placed.groupby(dated.written).agg(["sum", "size"])
+    worst = by_window.loc[(by_window["sum"] / by_window["size"]).idxmin()]
     rows.append(
         (
             "Unread books are dated to within 12 years, on average",
-            f"{error:.1f} years",
+            f"{error:.1f} years; of {worst.name}, only {worst['sum']} of {worst['size']} go to their own window",
             error <= 12,
         )
     )
@@ -447,7 +449,7 @@ for split, distance in apart.drop(controls.BY_DATE).items():
     gaps = f"{apart[controls.BY_DATE]:.3f} against {distance:.3f} per byte"
     rows.append(
         (
-            f"Twins differ more by date than by {split}",
+            f"The first and last windows' twins differ more than twins do by {split}",
             gaps,
             apart[controls.BY_DATE] > distance,
         )
@@ -463,9 +465,15 @@ if len(doses) and len(jumbled := doses.query("reader == 'twins' and shuffled")):
         .groupby(jumbled.text)
         .any()
     )
-    if seen.any():
-        which = "all" if seen.all() else "some"
-        note += f" Shuffled, {which} planted texts still raise their kind: an ear for words is enough."
+    heard = (
+        doses.query("reader != 'twins' and not shuffled")
+        .groupby("text")
+        .noticed.any()
+    )
+    note += (
+        f" With their words shuffled, {seen.sum()} of {len(seen)} planted texts still raise their kind."
+        f" Word counts notice {heard.sum()} of {len(heard)}."
+    )
 display(page.controls(rows, doses, dated, note=note, name="twins-controls"))
 
 if len(doses):

@@ -85,7 +85,7 @@ def tiny_book(folder, weights):
             }
         for name, entry in registry["models"].items():
             if name.startswith("twin-"):
-                entry |= {"source": str(weights / "gpt2"), "revision": None, "parameters": None}
+                entry |= {"source": str(weights / "gpt2"), "earlier_adapters": [], "parameters": None}
 
     def shorten(profile):
         profile["dtype"] = "float32"  # most CPUs take a hundred times as long over bfloat16

@@ -224,7 +224,7 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
         ours = public.pop(link.get_attribute("download")).filter(["score", "estimate", "low", "high"])
         assert np.allclose(downloaded(link)[ours.columns], ours, atol=1e-5)
     assert not public
-    said = " ".join(page.locator("p.ec:has(.ec-origin)").all_inner_texts())
+    said = " ".join(page.locator("p.ec").all_inner_texts())
     shares = {f"{value:.0%}" for value in names[["estimate", "low", "high"]].stack()}
     losses = passages.labelled(TwinStudy.open("data/twins")).query("posture != 'no loss'")
     shares |= set((losses.posture == "providence").groupby(losses.window).mean().map("{:.0%}".format))
@@ -238,9 +238,14 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
     wins = (wide.providence + wide.duty > 2 * wide.therapeutic).groupby("model").sum()
     assert all(f"{n} of {tellings['item'].nunique()} tellings for {model}" in said for model, n in wins.items())
     counts = [*wins, tellings["item"].nunique(), fires.fires_probe.sum(), len(fires)]
+    counts.append((fires.group == "bland").sum())
     counts += [venn.filter(like="probe").sum(), venn.sum()]
-    known = shares | {f"{count:.0f}" for count in counts} | {"50%", losses.window.min()[:4], losses.window.max()[-4:]}
-    assert set(re.findall(r"(?<![\w-])\d[\d.,]*%?(?<![.,])", re.sub(r"\b\d\. We", "We", said))) <= known
+    known = (
+        shares
+        | {f"{count:.0f}" for count in counts}
+        | {"50%", "95%", losses.window.min()[:4], losses.window.max()[-4:]}
+    )
+    assert set(re.findall(r"(?<![\w-])\d[\d.,]*%?(?<![.,])", said)) <= known
 
 
 def test_search_gives_excerpts(visit):
