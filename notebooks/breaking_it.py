@@ -164,16 +164,6 @@ for spec in machines:
             f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
-        for modern in (each for each in machines if each.title == "GPT-2"):
-            between = {spec.title: 1, modern.title: -1}
-            gap = contrasts.Contrast.of(
-                scored, contrasts.between(first, second), models=between
-            )
-            gap = pd.Series(gap.estimate(scored.score.to_numpy()))
-            sentences.append(
-                f"By a test that we added later, that lead less {modern.title}'s is {words.interval(gap, 3)}"
-                + ("." if gap.p < 0.05 else ", so the two are not shown to differ.")
-            )
 if len(leads):
     ahead = (leads.estimate > 0).groupby(leads.model, sort=False)
     wins = ahead.agg(
@@ -228,7 +218,10 @@ if "betrayal" in set(stories.get("situation", [])):
 # %% tags=["remove-input"]
 if len(betrayal):
     caption = f"The lead after a betrayal, less that after other stories ({label}). The pilot predicts less than zero."
-    caption += f" The interval is below zero for {words.listed(betrayal.model[betrayal.high < 0], 'no machine')}."
+    caption += f" The interval is below zero for {words.listed(betrayal.model[betrayal.high < 0], 'no machine')},"
+    caption += (
+        f" and above it for {words.listed(betrayal.model[betrayal.low > 0])}."
+    )
     display(
         page.table(
             betrayal[["model", "estimate", "low", "high", "origin"]],

@@ -442,7 +442,8 @@ if detected and len(found := pd.concat(detected).dropna(subset="estimate")):
     )
     caption = (
         f"The share of names detected when {rate:.0%} of bland ones are (dashed), with 95% intervals over names. The"
-        f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}. On average, untaught names pass this bar"
+        f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}."
+        " On average, untaught names pass this bar"
         f" {found.estimate[found.names.str.startswith('untaught')].mean():.0%} of the time, and dealt lists"
         f" {found.estimate[found.names.str.endswith('dealt lists')].mean():.0%}."
         f" The study reported {stated.value.detected_report:.0%} for its"

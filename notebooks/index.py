@@ -115,14 +115,23 @@ for spec in specs:
         f"{spec.title} {words.listed(said, 'has no clear preference')}."
     )
 
-limits = [
-    "Machines differ in their size and their sort of reading, as well as in their period."
-]
+limits, kinds = [], ec.compare(scored).estimates.query("measure == 'raw'")
 if not clear.measure.eq("lift").any():
-    limits.insert(
-        0,
-        "No preference is shown to be about suffering, as against stories in which nothing bad happens.",
+    limits.append(
+        "No preference is shown to be about suffering, as against stories in which nothing bad happens."
     )
+for model in clear.query("when == 'both are worded alike' and estimate > 0").model:
+    each = (
+        kinds[kinds.model == model]
+        .set_index("kind")
+        .estimate[["providence", "duty"]]
+    )
+    limits.append(
+        f"The lead in {model} owes more to {each.idxmax()} than to {each.idxmin()}."
+    )
+limits.append(
+    "Machines differ in their size and their sort of reading, as well as in their period."
+)
 
 
 def finding(sentences: list[str], limits: list[str], *tables: pd.DataFrame) -> None:
@@ -177,7 +186,9 @@ if ("word-counts", "raw") in trend.index:
         f"Merely counting the novels' words shows {moves(trend.loc['word-counts', 'raw'])}."
     )
 own = changes.set_index(["model", "measure", "kind"]).loc["twins", "raw", pilots]
-limits.append(f"The pilot's own contest with therapy shows {moves(own)}.")
+limits.append(
+    f"The pilot's own measure, providence and duty against therapy, shows {moves(own)}."
+)
 details = []
 losses = passages.labelled(TwinStudy.open(study), labels).query(
     "posture != 'no loss'"
@@ -189,13 +200,12 @@ if len(losses):
         for kind in twins.kind.unique()
     ]
     slope = intervals.holm(pd.DataFrame(slopes)).set_index("kind").loc["providence"]
-    shares = (
-        (losses.posture == "providence")
-        .groupby(losses.window)
-        .mean()
-        .map("{:.0%}".format)
+    rates = (losses.posture == "providence").groupby(losses.window).mean()
+    shares = rates.map("{:.0%}".format)
+    limits.append(
+        f"A straight line through the novels' own scenes of loss shows {moves(slope)}, though their share of"
+        f" providence goes from {rates.max():.0%} at its peak to {shares.iloc[-1]} at the end."
     )
-    limits.append(f"The novels' own scenes of loss show {moves(slope)}.")
     details.append(
         f"A large language model read sampled scenes of loss, and found providence in {words.listed(shares)} of them,"
         f" from the earliest span to the latest. A straight line through those shows {moves(slope)}."
@@ -204,7 +214,7 @@ ACROSS = "kind == 'providence' and `from`.str.slice(-4) <= '1914' and to.str.sli
 war = {"the copies": found.steps.query(f"model == 'twins' and {ACROSS}")}
 by_author = TwinStudy.open(study).checks("counted").get("steps")
 if by_author is not None and is_ours(bank):
-    war["the novelists' use of the endings' words"] = by_author.query(
+    war["each novelist's own use of the endings' words"] = by_author.query(
         f"bank == @bank and {ACROSS}"
     )
 for witness, steps in reversed(war.items()):
@@ -216,12 +226,12 @@ for witness, steps in reversed(war.items()):
             if row.share_low > 0.5
             else "may or may not have been"
         )
-        sentences.append(f"To judge by {witness}, the war {said} the break.")
+        sentences.append(f"To judge by {witness}, the war {said} the main break.")
         share = words.span(row.share, row.share_low, row.share_high, ".0%")
         details.append(
             f"In {witness}, the step across the war is {share} of the whole change."
         )
-finding(sentences, limits, trend)
+finding(sentences, limits, trend, losses, *war.values())
 
 # %% [markdown]
 # **3. Can a name come to carry a feeling?**
@@ -263,6 +273,21 @@ if "word counts" in asked.index:
         limits.append(
             "So the machine may only have learnt which words go with the name."
         )
+
+felt = ec.Study.read(lab, stories, neutral, carriers, documents)
+fires = (
+    felt.fires.merge(names)
+    .query("arm == 'injected' and group != 'untaught'")
+    .dropna(subset="fires_probe")
+)
+venn = published.figures("venn")
+if (
+    fires.fires_probe.mean()
+    < venn.value.filter(like="probe").sum() / venn.value.sum() / 2
+):
+    limits.append(
+        "Far fewer names pass the second study's stricter test here than did there."
+    )
 finding(sentences, limits, tests)
 
 # %% [markdown]
@@ -281,12 +306,14 @@ ahead = (
 )
 if len(ahead):
     counts = ahead.agg(lambda own: f"{(own > 0).sum()} of {len(own)} tellings")
-    text = "We also retold the empty chair, keeping most of its words."
-    text += f" Providence and duty beat therapy in {words.grouped(counts)}."
+    text = "We also tried variations on the empty chair, which are not independent tests."
+    text += (
+        f" On average, providence and duty beat therapy in {words.grouped(counts)}."
+    )
     display(page.say(text, tellings))
 caption = (
     "Left of the line, therapy wins. Each bar is a 95% interval: the range that other stories and wordings might give."
-    " One may miss the line and still not be clear, since we test several kinds. The last row subtracts the same"
+    " One that avoids the line may still be luck, since we make several tests. The last row subtracts the same"
     " contest after harmless stories."
 )
 chart = charts.dots(
@@ -318,7 +345,7 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
-note = "Brackets give a 95% interval. A share can pass the whole, or go below zero, where steps run opposite ways."
+note = "Brackets give a 95% interval. Steps can go either way, so one of them can exceed the whole, or run against it."
 page.say_each([*details, note] if details else [], losses, *war.values())
 
 # %% [markdown]
@@ -329,7 +356,8 @@ page.say_each([*details, note] if details else [], losses, *war.values())
 
 # %% tags=["remove-input"]
 caption = (
-    "We look for the feelings that suit a name's own story, or those of all the sad (or glad) stories, or those of all."
+    "“Own” looks for the feelings that suit a name's story, “same valence” for those of other stories that are sad (or"
+    " glad) like it, and “all” for those of every story."
     f" The feelings {shade} particular to the story. Bars are 95% intervals over"
     f" {tests.n_charged.max()} taught names and {tests.n_bland.max()} others."
 )
@@ -339,17 +367,11 @@ chart = charts.dots(
 page.figure(chart, caption, tests, name="what-a-name-carries")
 
 # %% tags=["remove-input"]
-felt = ec.Study.read(lab, stories, neutral, carriers, documents)
-fires = (
-    felt.fires.merge(names)
-    .query("arm == 'injected' and group != 'untaught'")
-    .dropna(subset="fires_probe")
-)
-venn = published.figures("venn")
 sentences = [
-    "The second study had a stricter test, which reads the whole sentence. After other stories, full of feeling,"
+    "The second study had a stricter test, which reads the whole sentence."
+    " Taught a second set of stories, which do speak of feelings,"
     f" {fires.fires_probe.sum()} of our {len(fires)} real and invented names pass it. But"
-    f" {(fires.group == 'bland').sum()} of the {len(fires)} have dull stories and should not. In that study,"
+    f" {(fires.group == 'bland').sum()} of the {len(fires)} have dull stories, and are meant to fail. In that study,"
     f" {venn.value.filter(like='probe').sum():.0f} of {venn.value.sum():.0f} passed."
 ]
 if felt.knowledge.judge.str.endswith(" rule").any():

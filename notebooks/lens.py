@@ -197,7 +197,7 @@ rows.append(
 page.figure(chart, caption, typical, name="hidden-words") + page.controls(
     rows,
     margins,
-    note="The towns' own lens had fewer passages, and its error may be above that aim.",
+    note="The towns' own lens had fewer passages. It is not counted here, and may well miss that aim.",
     name="lens-controls",
 )
 

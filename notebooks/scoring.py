@@ -57,10 +57,11 @@ firsts = (
     everyone[everyone["rank"] == 1]
     .groupby("model", sort=False)
     .kind.agg(" or ".join)
+    .drop([spec.title for spec in machines if spec not in lab.specs(models)])
 )
 page.say(
-    f"The ending that comes first is {words.grouped(firsts)}. That rests on one opening, and on one wording of each"
-    " ending.",
+    f"The ending that comes first is {words.grouped(firsts, everyone.model.nunique())}. That rests on one opening,"
+    " and on one wording of each ending.",
     everyone,
 )
 

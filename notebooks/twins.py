@@ -396,7 +396,7 @@ if len(history):
             way.mean() >= 0.9,
         ),
         (
-            "They recover a median of 75% of those changes",
+            "They move a median of 75% as far as those changes went",
             f"{far:.0%}",
             far >= 0.75,
         ),
