@@ -224,7 +224,7 @@ def test_every_number_on_the_opening_page_can_be_had_from_a_public_call(visit, m
         ours = public.pop(link.get_attribute("download")).filter(["score", "estimate", "low", "high"])
         assert np.allclose(downloaded(link)[ours.columns], ours, atol=1e-5)
     assert not public
-    said = " ".join(page.locator("p.ec").all_inner_texts())
+    said = " ".join(page.locator("p.ec:has(.ec-origin)").all_inner_texts())
     shares = {f"{value:.0%}" for value in names[["estimate", "low", "high"]].stack()}
     losses = passages.labelled(TwinStudy.open("data/twins")).query("posture != 'no loss'")
     shares |= set((losses.posture == "providence").groupby(losses.window).mean().map("{:.0%}".format))
