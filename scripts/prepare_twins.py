@@ -7,6 +7,7 @@ python scripts/prepare_twins.py recipes NOVELS   (each row of data/plans/recipes
 import os
 import sys
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -62,7 +63,6 @@ def tried(novels: Path, settings: dict[str, object]) -> dict[str, object]:
         gains.append((before.bits - after.bits).sum() / before.n_bytes.sum())
     shares = (odds[1] - odds[0]) / counted
     found = {"gain": min(gains), "n": len(shares), "right": (shares > 0).sum(), "recovered": shares.median()}
-    found["device"] = lab.model(design.base).device.type
     print(settings, found, flush=True)
     return settings | found
 
@@ -71,7 +71,8 @@ def recipes(novels: Path) -> None:
     """Rows that are recorded are not tried again."""
     listed, out = pd.read_csv(root() / "data/plans/recipes.csv"), root() / "data/outside/twin-recipes"
     known = pd.read_parquet(out / "table.parquet").to_dict("records") if out.exists() else []
-    table = pd.DataFrame([*known, *(tried(novels, settings) for settings in listed.to_dict("records")[len(known) :])])
+    rows = zip_longest(listed.to_dict("records"), known)
+    table = pd.DataFrame(settings | (found or tried(novels, settings)) for settings, found in rows)
     inputs = {"base": lab.identity("chair-1930"), "recipes": digest(listed)}
     write_entry(out, "twin-recipes", inputs, table_writer(table.copy))
 

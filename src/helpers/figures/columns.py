@@ -36,7 +36,7 @@ MEANINGS = {
     "witness": "The twins, the authors' use of the bank's words, or the labelled passages.",
     "counted": "The same change, as counted in authors whom no twin read.",
     "sort, half": "The sort of usage, and whether it served to choose the twins' recipe or to test it.",
-    "muon, learning_rate, adapter_rank, head, tokens, block, batch": "A recipe's settings, as in a design.",
+    "muon, learning_rate, adapter_rank, head, tokens, block, batch, passes": "A recipe's settings, as in a design.",
     "bits_saved": "Bits per byte saved on other authors of the window. The base had read them, so a twin loses some.",
     "right_way, recovered": "How many changes the twins follow, and their median share of the counted move.",
     "dose, planted, planting": "The share of the reading that was replaced, and the kind of passage put in.",
