@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import plain
 import pytest
 
@@ -69,6 +70,19 @@ def test_adapters_on_a_shared_base_score_as_if_each_were_loaded_alone(checkpoint
     lab.model(specs[1]).net.transformer.wte.weight.data.zero_()
     assert np.allclose(scoring.score(first, probes).logprob, expected[0], atol=1e-4)
     assert np.allclose(scores(lab, probes, specs[2:]).logprob, expected[2], atol=1e-4)
+
+
+def test_adapters_with_a_head_share_a_base_that_has_an_adapter_of_its_own(checkpoint, probes, tmp_path, monkeypatch):
+    lab, specs, loads, load = Lab(), [], [], loading.load
+    under = lab.spec(str(checkpoint("llama", tie_word_embeddings=False)))
+    for seed, targets in enumerate([["q_proj", "up_proj"], ["up_proj", "lm_head"], ["lm_head"]]):
+        settings = Training(rank=2, epochs=2, learning_rate=0.05, seed=seed, targets=targets)
+        lora.train(load(under), [plain.prose(seed)], settings, tmp_path / str(seed), tmp_path / f"{seed}.state")
+        specs.append(under.with_adapter(tmp_path / str(seed)).changed(name=str(seed)))
+        under = specs[0]
+    expected = pd.concat(scoring.score(load(spec), probes) for spec in specs[1:]).logprob
+    monkeypatch.setattr(loading, "load", lambda spec, **options: (loads.append(spec), load(spec, **options))[1])
+    assert np.allclose(scores(lab, probes, specs[1:]).logprob, expected, atol=1e-4) and len(loads) == 1
 
 
 def test_a_rounded_score_does_not_depend_on_what_was_stored(checkpoint, probes, asked):

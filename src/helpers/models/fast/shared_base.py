@@ -13,27 +13,35 @@ from helpers.stimuli.registry import ModelSpec
 
 
 def bare(spec: ModelSpec) -> ModelSpec | None:
-    """The model under the adapters, where it can be shared: below float32 an adapter is never merged."""
+    """The model under the last adapter, where it can be shared: below float32 an adapter is never merged."""
     if not spec.adapter or spec.dtype != "float32" or spec.four_bit:
         return None
     blank = dict.fromkeys(["label", "period", "cutoff", "licence", "adapter", "earlier_adapters", "name"])
-    return ModelSpec(name=spec.source, **{field: value for field, value in spec if field not in blank})
+    under = ModelSpec(name=spec.source, **{field: value for field, value in spec if field not in blank})
+    if not spec.earlier_adapters:
+        return under
+    return under.changed(adapter=spec.earlier_adapters[-1], earlier_adapters=spec.earlier_adapters[:-1])
 
 
 def adapted(base: Model, spec: ModelSpec) -> Model | None:
-    """What `load(spec)` would give, or None if its adapters do more than merge into some blocks' weights."""
-    if not base.packs or base.device.type != "cpu":
+    """What `load(spec)` would give, or None if its last adapter does more than merge into some blocks or the head."""
+    if not base.packs or base.device.type != "cpu" or getattr(base.net, "peft_config", None):
         return None
     preflight([spec])
-    folders = [adapter.fetch()[0].parent for adapter, _ in parts(spec).adapters]
-    names, paths = [name for folder in folders for name in weight_names(folder)], dict(base.net.named_modules())
-    prefixes = {block: f"{path}." for path, block in paths.items() if block in set(base.blocks)}
+    last, under = parts(spec).adapters[-1]
+    if under is None or identity(under) != base.identity:
+        return None
+    folder = last.fetch()[0].parent
+    names, paths, units = weight_names(folder), dict(base.net.named_modules()), set(base.blocks)
+    if (head := base.net.get_output_embeddings()).weight is not base.net.get_input_embeddings().weight:
+        units.add(head)
+    prefixes = {block: f"{path}." for path, block in paths.items() if block in units}
     if not all(name.startswith(tuple(prefixes.values())) for name in names):
         return None
     own = {block for block, prefix in prefixes.items() if any(name.startswith(prefix) for name in names)}
     inner = {part for block in own for part in block.modules()}
     shared = [part for part in paths.values() if part not in inner and own.isdisjoint(part.modules())]
-    net = apply_adapters(deepcopy(base.net, {id(part): part for part in shared}), folders)
+    net = apply_adapters(deepcopy(base.net, {id(part): part for part in shared}), [folder])
     if getattr(net, "peft_config", None):
         return None
     speed_up(net.eval().requires_grad_(False))
