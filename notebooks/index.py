@@ -98,7 +98,7 @@ leads = pd.concat(
     for name, (rows, measure) in contests.items()
 )
 SIDES = {
-    True: "providence and duty to therapy",
+    True: "providence and duty, taken together, to therapy",
     False: "therapy to providence and duty",
 }
 specs, clear, sentences = lab.specs(models), leads[leads.finding], []
@@ -121,14 +121,9 @@ if not clear.measure.eq("lift").any():
         "No preference is shown to be about suffering, as against stories in which nothing bad happens."
     )
 for model in clear.query("when == 'both are worded alike' and estimate > 0").model:
-    each = (
-        kinds[kinds.model == model]
-        .set_index("kind")
-        .estimate[["providence", "duty"]]
-    )
-    limits.append(
-        f"The lead in {model} owes more to {each.idxmax()} than to {each.idxmin()}."
-    )
+    each = kinds[kinds.model == model].set_index("kind").loc[["providence", "duty"]]
+    alone = words.listed(each.index[each.finding & (each.estimate > 0)], "neither")
+    limits.append(f"Taking the two singly, {model} clearly favours {alone}.")
 limits.append(
     "Machines differ in their size and their sort of reading, as well as in their period."
 )
@@ -312,7 +307,7 @@ if len(ahead):
     )
     display(page.say(text, tellings))
 caption = (
-    "Left of the line, therapy wins. Each bar is a 95% interval: the range that other stories and wordings might give."
+    "Left of the line, therapy wins. Each bar is a 95% interval for the average over such stories and wordings."
     " One that avoids the line may still be luck, since we make several tests. The last row subtracts the same"
     " contest after harmless stories."
 )
