@@ -120,10 +120,12 @@ if not clear.measure.eq("lift").any():
     limits.append(
         "No preference is shown to be about suffering, as against stories in which nothing bad happens."
     )
-for model in clear.query("when == 'both are worded alike' and estimate > 0").model:
-    each = kinds[kinds.model == model].set_index("kind").loc[["providence", "duty"]]
-    alone = words.listed(each.index[each.finding & (each.estimate > 0)], "neither")
-    limits.append(f"Taking the two singly, {model} clearly favours {alone}.")
+favoured = kinds[kinds.finding & (kinds.estimate > 0)]
+for kind in ("providence", "duty"):
+    who = words.listed(favoured.model[favoured.kind == kind], "none of them")
+    limits.append(
+        f"Against all the other kinds, {kind} is clearly favoured by {who}."
+    )
 limits.append(
     "Machines differ in their size and their sort of reading, as well as in their period."
 )

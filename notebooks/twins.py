@@ -264,7 +264,7 @@ if len(lift):
         )
 if len(war):
     sentences.append(
-        f"The step across the Great War spans {war.years.iloc[0]:.0%} of the years."
+        f"The step across the Great War spans {war.years.iloc[0]:.0%} of the time between the end windows."
     )
     sentences += [
         f"For “{row.kind}” by {row.witness}, {verdict(row)}."
