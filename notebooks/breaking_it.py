@@ -164,6 +164,16 @@ for spec in machines:
             f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
+said = [
+    f"We scored a large bank of endings, {per}, on {words.listed(found.model.unique())}."
+]
+for name, rows in found.groupby("contest", sort=False):
+    said.append(
+        f"{name.capitalize()}: a clear lead goes to {words.winners(rows, one, other)}."
+    )
+if sentences:
+    display(page.say_each(sentences, leads, found))
+display(page.say_each(said, found))
 if len(leads):
     ahead = (leads.estimate > 0).groupby(leads.model, sort=False)
     wins = ahead.agg(
@@ -171,17 +181,10 @@ if len(leads):
             f"with {one if own.mean() > 0.5 else other} in {max(own.sum(), (~own).sum())} of {len(own)} versions"
         )
     )
-    sentences.append(
-        f"The lead is {words.grouped(wins)}. Copies of one machine are not separate witnesses."
+    text = f"In the empty chair itself, the lead is {words.grouped(wins)}."
+    display(
+        page.say(f"{text} Copies of one machine are not separate witnesses.", leads)
     )
-sentences.append(
-    f"We then tried a large bank of endings on {words.listed(found.model.unique())}, scored {per}."
-)
-for name, rows in found.groupby("contest", sort=False):
-    sentences.append(
-        f"{name.capitalize()}: a clear lead goes to {words.winners(rows, one, other)}."
-    )
-page.say_each(sentences, leads, found)
 
 # %% [markdown]
 # ## Each kind by itself

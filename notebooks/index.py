@@ -121,11 +121,15 @@ if not clear.measure.eq("lift").any():
         "No preference is shown to be about suffering, as against stories in which nothing bad happens."
     )
 favoured = kinds[kinds.finding & (kinds.estimate > 0)]
-for kind in ("providence", "duty"):
-    who = words.listed(favoured.model[favoured.kind == kind], "none of them")
-    limits.append(
-        f"Against all the other kinds, {kind} is clearly favoured by {who}."
+providence, duty = (
+    words.listed(favoured.model[favoured.kind == kind], "no machine").replace(
+        "Word counts", "a mere count of the novels' words"
     )
+    for kind in ("providence", "duty")
+)
+limits.append(
+    f"Taken singly, against all the other endings, providence is clearly favoured by {providence}, and duty by {duty}."
+)
 limits.append(
     "Machines differ in their size and their sort of reading, as well as in their period."
 )
@@ -137,7 +141,7 @@ def finding(sentences: list[str], limits: list[str], *tables: pd.DataFrame) -> N
         display(page.say_each(["The limits.", *limits], *tables))
 
 
-finding(sentences, limits, leads)
+finding(sentences, limits, leads, kinds)
 
 # %% [markdown]
 # **2. Did the expectation of providence fade, and was the Great War the break?**
@@ -382,9 +386,9 @@ page.say_each(sentences, fires, venn)
 page.machines(machines)
 
 # %% [markdown]
-# The endings, stories and sentences that the machines are tested on are model-written, and their labels
-# chosen by machines too (*model-labelled*). No historian has checked them. Each number is marked as *computed* for this
-# page, *recorded* from a longer run of the same code, or *published* by one of the two studies.
+# The twins join them in some chapters. The endings, stories and sentences that all are tested on are model-written, and
+# their labels chosen by machines too (*model-labelled*). No historian has checked them. Each number is marked as
+# *computed* for this page, *recorded* from a longer run of the same code, or *published* by one of the two studies.
 #
 # The [caveats](caveats.ipynb) give the limits, and the [references](../book/references.md#neighbours) place the work
 # among its neighbours. [The manual](../book/manual/gpu.md) shows how to run the whole book on period models. Or start

@@ -208,6 +208,16 @@ page.figure(
 )
 
 # %% tags=["remove-input"]
+if len(war):
+    caption = (
+        "The step across the war, in each witness's unit, and its share of the whole change where that is clear. Both"
+        " have 95% intervals: over stories, wordings and twins for the twins, and over authors for the others."
+    )
+    shown = war.filter(
+        regex="^(witness|kind|estimate|low|high|share(_low|_high)?|origin)$"
+    )
+    table = page.table(shown, caption, digits=3, name="the-wars-step")
+    display(page.folded("The war's step, by each witness", table))
 dates = found.dates.query("model == 'twins' and event == 'half'")
 timing = pd.DataFrame(
     {"kind": dates.kind, "halfway year": "none: " + dates.note}
@@ -234,10 +244,10 @@ if len(losses):
         intervals.slope(losses.posture == kind, losses.year / 10, losses.author)
         | {"kind": kind}
         for kind in kinds
-    )
+    ).pipe(intervals.holm)
     caption = (
         f"Each posture's share of {len(losses)} model-labelled passages of loss, by {losses.author.nunique()} authors."
-        f" Bars are 95% intervals over authors. As a straight line over the years, {moves(intervals.holm(slopes))}."
+        f" Bars are 95% intervals over authors. As a straight line over the years, {moves(slopes)}."
     )
     shares = witnesses["the passages"][0]
     chart = charts.over_windows(
@@ -245,7 +255,10 @@ if len(losses):
     )
     charts.shade(chart, 1914, 1918, "1914–18")
     figure = page.figure(chart, caption, shares, name="postures-in-the-novels")
-    display(page.folded("Every kind, by the passages", figure))
+    caption = "The straight lines: each share's change in ten years, with a 95% interval over authors."
+    shown = slopes[["kind", "estimate", "low", "high", "p_holm", "finding"]]
+    table = page.table(shown, caption, losses, digits=3, name="passages-by-decade")
+    display(page.folded("Every kind, by the passages", figure + table))
 
 # %% tags=["answer"]
 windows = sorted(window.replace("-", "–") for window in scores.window.unique())

@@ -34,6 +34,7 @@ MEANINGS = {
     "level, crosses": "The lead before its average is taken off, and whether it clearly changes sides.",
     "change": "The change in ten years, or from the first window to the last; or a change of usage.",
     "witness": "The twins, the authors' use of the bank's words, or the labelled passages.",
+    "share, share_low, share_high": "A step's share of the whole change, and the ends of its 95% interval.",
     "counted": "The same change, as counted in authors whom no twin read.",
     "sort, half": "The sort of usage, and whether it served to choose the twins' recipe or to test it.",
     "muon, learning_rate, adapter_rank, head, tokens, block, batch, passes": "A recipe's settings, as in a design.",
