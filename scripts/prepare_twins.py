@@ -7,7 +7,6 @@ python scripts/prepare_twins.py recipes NOVELS   (each row of data/plans/recipes
 import os
 import sys
 from functools import cache
-from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -25,7 +24,7 @@ from helpers.files.writing import atomic
 from helpers.lab.lab import Lab
 from helpers.lab.twins import Twin, TwinStudy
 from helpers.project import results_folder, root
-from helpers.results.store import table_writer, write_entry
+from helpers.results.store import open_entry, table_writer, write_entry
 from helpers.training.blocks import train_adapter
 
 lab, shipped, design = Lab(), TwinStudy.open("data/twins"), read_design("laptop")
@@ -68,12 +67,15 @@ def tried(novels: Path, settings: dict[str, object]) -> dict[str, object]:
 
 
 def recipes(novels: Path) -> None:
-    """Rows that are recorded are not tried again."""
+    """A recipe that is recorded on this base is not tried again."""
     listed, out = pd.read_csv(root() / "data/plans/recipes.csv"), root() / "data/outside/twin-recipes"
-    known = pd.read_parquet(out / "table.parquet").to_dict("records") if out.exists() else []
-    rows = zip_longest(listed.to_dict("records"), known)
-    table = pd.DataFrame(settings | (found or tried(novels, settings)) for settings, found in rows)
-    inputs = {"base": lab.identity("chair-1930"), "recipes": digest(listed)}
+    inputs, entry = {"base": lab.identity("chair-1930"), "recipes": digest(listed)}, open_entry(out, "recorded")
+    same_base = entry and entry.provenance.inputs["base"] == inputs["base"]
+    known = entry.table().drop(columns="origin").to_dict("records") if same_base else []
+    table = pd.DataFrame(
+        next((row for row in known if settings.items() <= row.items()), None) or tried(novels, settings)
+        for settings in listed.to_dict("records")
+    )
     write_entry(out, "twin-recipes", inputs, table_writer(table.copy))
 
 
