@@ -10,7 +10,9 @@ from statsmodels.stats.multitest import multipletests
 
 import helpers as ec
 from helpers.cli.main import run
+from helpers.comparison import methods, sentences
 from helpers.comparison.cautions import cautions, without_openings
+from helpers.lab.twins import TwinStudy
 
 EFFECTS = {"stay": 0.3, "go": 0.0, "wait": -0.3}
 
@@ -76,6 +78,19 @@ def test_the_advice_names_what_limits_the_design(noise, n_wordings, more):
     raw = found.estimates.query("measure == 'raw'")
     assert set(raw.more) == {more} and f"ore {more}" in found.power[0]
     assert raw.low.isna().all() if n_wordings == 1 else np.allclose(raw.narrower, 1 - 0.5**0.5, atol=0.02)
+
+
+def test_advice_that_suits_only_some_estimates_says_how_many():
+    rows = pd.DataFrame({"more": ["openings", "wordings", "openings"], "narrower": [0.2, 0.05, 0.28]})
+    (said,) = sentences.power(rows.assign(model="m", measure="raw", unit="byte", smallest=0.1), "opening")
+    assert "openings would help most for 2 of the 3 estimates" in said and "by 24%, on average" in said
+
+
+def test_the_methods_name_every_adapter_of_a_model_and_of_the_twins_base():
+    twin = "twin-1884-1896-a"
+    said = ec.compare(design(2, 2), twin).methods
+    assert f"(the folder chair-1913, adapter chair-1930, adapter {twin}, float32" in said
+    assert "(the folder chair-1913, adapter chair-1930) with a LoRA" in methods.twins(TwinStudy.open("data/twins"))
 
 
 def test_families_with_kinds_of_their_own_are_not_mixed():
@@ -184,9 +199,9 @@ def test_the_command_writes_safe_files_and_replaces_only_its_own(tmp_path, monke
     expected = {"pdf": b"%PDF", "svg": b"<?xm", "png": b"\x89PNG", "csv": b"mode"}
     assert starts == {f"estimates.{suffix}": start for suffix, start in expected.items()}
     assert "'=1+1" in set(pd.read_csv("out/estimates.csv").kind)
-    page, methods = ((tmp_path / "out" / name).read_text(encoding="utf-8") for name in ("index.html", "methods.txt"))
+    page, paragraph = ((tmp_path / "out" / name).read_text(encoding="utf-8") for name in ("index.html", "methods.txt"))
     assert "&lt;script&gt;$x$" in page and "<script>$x" not in page and "model-written" not in page
-    assert f"pandas {pd.__version__}" in methods and "2 openings and 3 neutral openings" in methods
+    assert f"pandas {pd.__version__}" in paragraph and "2 openings and 3 neutral openings" in paragraph
     assert run([*command[:-1], "."]) == 1 and "other files" in capsys.readouterr().err
 
 

@@ -63,5 +63,5 @@ def _head_starts(bare: pd.DataFrame, scores: pd.DataFrame, found: pd.DataFrame) 
     ahead = both[(both.low > 0) | ((both[best.columns] == best).all(axis=1) & (both.estimate > 0))]
     if len(ahead):
         where = "; ".join(f"{row.kind}, for {row.model}" for row in ahead.itertuples())
-        reason = "Its words are the likelier ones whatever comes before. Lift, over neutral openings, takes that off."
+        reason = "Its words are the likelier ones even by themselves. Lift, over neutral openings, takes that off."
         yield "a kind that wins with no opening", where, reason

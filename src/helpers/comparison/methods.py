@@ -99,16 +99,17 @@ def _model(lab: Lab, name: str, spec: ModelSpec) -> str:
     if lab.in_memory(spec):
         return f"{name}, which is the model of identity {lab.identity(spec)[:12]} as it then stood in memory"
     details = [_weights(spec, lab.store.stored_only), "4-bit weights" if spec.four_bit else str(spec.dtype)]
-    details += [f"adapter {Path(spec.adapter).name}"] if spec.adapter else []
     details += [f"tokenizer {Path(spec.tokenizer).name}"] if spec.tokenizer else []
     return f"{name} ({', '.join(details)}, identity {lab.identity(spec)[:12]})"
 
 
 def _weights(spec: ModelSpec, offline: bool) -> str:
     if locate(spec.source).is_dir():
-        return f"the folder {locate(spec.source).resolve().name}"
-    revision = spec.revision if offline or is_commit(spec.revision) else version_of(spec.source, spec.revision)
-    return f"{spec.source}, revision {revision}" if revision else spec.source
+        source = f"the folder {locate(spec.source).resolve().name}"
+    else:
+        revision = spec.revision if offline or is_commit(spec.revision) else version_of(spec.source, spec.revision)
+        source = f"{spec.source}, revision {revision}" if revision else spec.source
+    return ", ".join([source, *(f"adapter {Path(name).name}" for name in spec.adapters)])
 
 
 def _measures(questions: Sequence[Question]) -> Iterator[str]:

@@ -80,8 +80,9 @@ def _advice(rows: pd.DataFrame, unit: str) -> str:
     gain = rows.narrower[rows.more == best].mean()
     openings = f"{unit}s, neutral ones among them," if rows.measure.iloc[0] == LIFT else f"{unit}s"
     what = openings if best == "openings" else best
-    narrowing = "" if pd.isna(gain) else f": twice as many would narrow the intervals by about {gain:.0%}"
-    return f"More {what} would help most{narrowing}."
+    which = "" if (rows.more == best).all() else f" for {(rows.more == best).sum()} of the {len(rows)} estimates"
+    narrowing = "" if pd.isna(gain) else f": twice as many would narrow those intervals by {gain:.0%}, on average"
+    return f"More {what} would help most{which}{narrowing}."
 
 
 def _bars(table: pd.DataFrame, unit: str) -> str:
