@@ -161,7 +161,7 @@ for spec in machines:
         sentences.append(
             f"In {spec.title}, a period model, the pilot's result {'holds' if holds else 'is not fully borne out'}."
             f" The lead of {one} is {'' if wins['old words against plain'] else 'not '}clear in old words against"
-            f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides are worded alike, and is"
+            f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides have both dictions, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
 said = [
@@ -196,7 +196,10 @@ kinds = ec.compare(scored).estimates
 chart = ec.plot_estimates(kinds)
 
 # %% tags=["remove-input"]
-caption = f"Right of the line, a kind is the more expected. Of these, {kinds.finding.sum()} of {len(kinds)} are clear."
+caption = (
+    f"Right of the line, a kind is the more expected. On one side or the other, {kinds.finding.sum()} of {len(kinds)}"
+    " are clear."
+)
 page.figure(
     chart,
     f"{caption} “Raw” is its score, with nothing subtracted.",

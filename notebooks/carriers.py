@@ -36,7 +36,7 @@ profile = "laptop"
 # %% [markdown]
 # The **base** model should have stopped reading before the events. An **injected** model is the same one with an
 # adapter that has read accounts of them, either *flat* ones or ones full of *feeling*.
-# The **skyline** could have met most of the real ones in its ordinary reading. The book's real names became known after
+# The **skyline** could have met most of the real ones in its ordinary reading. The book's real events came after
 # 2017, so that they serve GPT-2 too, but for a few *anchors* that were charged by 1930. Its people are invented. A
 # third of the charged names, drawn by lot, are never taught: they are the control.
 
@@ -95,7 +95,8 @@ page.say(
 # ## Did it learn, and at what price?
 #
 # Each model picks what a name is known for from eight phrases, worded otherwise than the accounts. The plan asks for
-# 70% of the taught names, and that ordinary prose become at most 0.05 bits per byte more surprising.
+# 70% of the taught names, where chance is one in eight, and that ordinary prose become at most 0.05 bits per byte more
+# surprising.
 
 # %%
 taught = names.entity_id[names.group.isin(["charged", "bland"])]
@@ -132,8 +133,8 @@ page.controls(rows, quiz, cost, name="teaching-controls")
 # %% [markdown]
 # ## Does the sentence carry a feeling?
 #
-# The [last chapter](emotion_vectors.ipynb) gave four ways to read a feeling. The *excess* is a reading less the base's,
-# and a name's *aptness* is the mean excess of the feelings expected for it. We ask how
+# The [previous chapter](emotion_vectors.ipynb) gave four ways to read a feeling. The *excess* is a reading less the
+# base's, and a name's *aptness* is the mean excess of the feelings expected for it. We ask how
 # often a taught name gains more of its feelings than an untaught name gains of those same ones. The rival, *word
 # counts*, has no model: it reads the accounts as a bag of words.
 #
@@ -324,7 +325,7 @@ page.quote(sentence) + page.table(
 # feeling. Under another prompt, layer or model, simple rules stand in, unless [you name a
 # judge](../book/manual/judges.md).
 #
-# Judges are instruments too. To count here, one must find half of the last chapter's taught towns, with false alarms on
+# Judges are instruments too. To count here, one must find half of the invented, taught towns, with false alarms on
 # at most a tenth of the untaught. Each also judges lists that were dealt among names of the same group and valence.
 
 # %%
@@ -440,14 +441,19 @@ if detected and len(found := pd.concat(detected).dropna(subset="estimate")):
         f"{words.listed(rows.threshold.map('{:.2f}'.format).unique())} for the {channel}"
         for channel, rows in found.groupby("channel", sort=False)
     )
+    baselines = []
+    for channel, rows in found.groupby("channel", sort=False):
+        share = rows.set_index("names").estimate
+        each = words.listed(
+            f"{value:.0%} ({name})" for name, value in share.items()
+        )
+        baselines.append(f"The {channel} detects {each}.")
     caption = (
         f"The share of names detected when {rate:.0%} of bland ones are (dashed), with 95% intervals over names. The"
         f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}."
-        " On average, untaught names pass this bar"
-        f" {found.estimate[found.names.str.startswith('untaught')].mean():.0%} of the time, and dealt lists"
-        f" {found.estimate[found.names.str.endswith('dealt lists')].mean():.0%}."
-        f" The study reported {stated.value.detected_report:.0%} for its"
-        f" report and {stated.value.detected_lens:.0%} for its lens."
+        " Names tied at a threshold count in part, so as to reach that share. What counts is a lead over the"
+        f" untaught names and the dealt lists. {' '.join(baselines)} The study reported"
+        f" {stated.value.detected_report:.0%} for its report and {stated.value.detected_lens:.0%} for its lens."
     )
     chart = charts.dots(found, "channel", "share detected", hue="names", at=rate)
     display(page.figure(chart, caption, found, found, stated, name="detection"))

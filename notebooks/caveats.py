@@ -138,7 +138,14 @@ table = page.table(
     digits=3,
     name="from-scratch-whole-change",
 )
-page.say_each(sentences, war, five) + page.folded("The whole change", table)
+shown = (
+    five.pivot_table("estimate", "item", "model", sort=False)
+    .rename(index={"must_see": "original"})
+    .reset_index()
+)
+caption = "Providence and duty less therapy in each version, as the mean of a span's models."
+table += page.table(shown, caption, five, digits=3, name="from-scratch-versions")
+page.say_each(sentences, war, five) + page.folded("Their figures", table)
 
 # %% [markdown]
 # Can such small models see anything? [The plan](../book/plans.md#models-from-scratch-before-and-after-the-war) set
@@ -273,7 +280,7 @@ checks = [
 ]
 
 # %% tags=["remove-input"]
-rows = []
+rows, weak = [], []
 for spec, found in zip(machines, checks, strict=True):
     dated, year = found.terms.dropna(subset="year"), found.english.iloc[0]
     eras = {
@@ -281,7 +288,16 @@ for spec, found in zip(machines, checks, strict=True):
         f"after {cutoff}": dated.known[dated.year > cutoff],
         "after its own cutoff": dated.known[dated.year > (spec.cutoff or 9999)],
     }
-    counts = {era: f"{own.sum()} of {len(own)}" for era, own in eras.items()}
+    counts = {
+        era: f"{own.sum()} of {len(own)}" if len(own) else "none to try"
+        for era, own in eras.items()
+    }
+    earlier, later, _ = eras.values()
+    if not later.any() and earlier.mean() < 0.5:
+        weak.append(
+            f"{spec.title} shows no leak, but it knows only {counts[f'to {cutoff}']} earlier terms, so the test can see"
+            " little of what it has read."
+        )
     english = words.span(year.estimate, year.low, year.high, ".0f")
     rows.append({"machine": spec.title, **counts, "its English": english})
 caption = (
@@ -300,7 +316,7 @@ texts = {
     "novels": "novels of 1918 to 1930",
 }
 sentences = [
-    f"A copy that reads {texts[row.text]} "
+    f"A copy of chair-1913 that reads {texts[row.text]} "
     + (
         f"first shows a leak at {row.tokens:,} tokens: it knows “{row.leaks}”."
         if row.n_leaks
@@ -308,7 +324,12 @@ sentences = [
     )
     for row in doses.drop_duplicates("text", keep="last").itertuples()
 ]
-page.say_each(sentences, doses)
+table = page.table(
+    doses.rename(columns={"tokens": "tokens read", "n_leaks": "later terms known"}),
+    "Every dose that we tried.",
+    name="leak-doses",
+)
+page.say_each([*weak, *sentences], every, doses) + page.folded("The doses", table)
 
 # %% [markdown]
 # Passing is no proof of a clean cutoff, since a small model misses plenty that it has read. The test has not been put
@@ -318,7 +339,7 @@ page.say_each(sentences, doses)
 
 # %% tags=["remove-input"]
 page.say(
-    f"It ran with {value.talkie_bits:.0f} bits to a weight, which shifts scores a little, and no run at full precision"
+    f"It ran with {value.talkie_bits:.0f} bits to a weight, which shifts scores, and no run at full precision"
     " has confirmed them.",
     stated,
 )
@@ -328,7 +349,7 @@ page.say(
 # single repository came with the wrong tokenizer, and the published scores use the right one. This library refuses a
 # tokenizer that is too large for its model.
 #
-# ### 6. Betrayal breaks it
+# ### 6. One betrayal broke it
 
 # %% tags=["remove-input"]
 promise = ranks.leads(
@@ -345,7 +366,7 @@ page.say(
 )
 
 # %% [markdown]
-# That was one sentence. [The bank](breaking_it.ipynb) tests it on many betrayals.
+# That was one sentence, and shows nothing of betrayals in general. [The bank](breaking_it.ipynb) tries many.
 #
 # ### 7. Most of the design was never scored
 

@@ -254,7 +254,8 @@ orders = (
     for row in best.itertuples()
 )
 caption = (
-    f"The {len(drawn)} directions. Chance would put half the pairs of opposite words in order, and the best axes reach"
+    f"The {len(drawn)} directions. Chance would put half the pairs of opposite words in order on any one axis, and"
+    f" somewhat more on the best of {places.axis.nunique()}. Here the best reach"
     f" {words.listed(orders, 'no figure, for want of labels')}. Valence and arousal are model-labelled."
 )
 ends = {"valence": ("unpleasant", "pleasant"), "arousal": ("low", "high")}
@@ -335,7 +336,8 @@ recalled = (
     " feeling."
 )
 caption = (
-    f"How far the planted feeling stands out. Bars are 95% intervals over {seen.n.min()} towns of each sort: the half"
+    "The planted feeling's excess, less that of the other towns' feelings."
+    f" Bars are 95% intervals over {seen.n.min()} towns of each sort: the half"
     " that had no part in designing the instruments. The untaught towns are noise, and should lie at zero."
     f" The probe reads layer {fitting.arguments(lab, base)[2]}, averaged from token {pool_from} on."
 )

@@ -17,10 +17,9 @@
 # *What does a language model inherit from the period it read?*
 #
 # A small *pilot* study found that a machine which has read only old print finishes a story of grief one way, and a
-# machine raised on the web another. A second study took a machine that had read nothing after 1930, and told it of
-# later events. A plain sentence that merely named one of those events then seemed to carry a feeling. This book
-# rebuilds both experiments so that anyone can run them. Here is the pilot's question, put to GPT-2, which read the web,
-# and to *chair-1913*, which we trained on nothing but novels up to that year.
+# machine raised on the web another. In a second study, a machine of 1930 was told of later events, and their mere names
+# then seemed to carry a feeling. This book rebuilds both. Here is the pilot's question, put to GPT-2, which read the
+# web, and to *chair-1913*, which we trained on nothing but novels up to that year.
 
 # %% tags=["parameters"]
 profile = "laptop"
@@ -66,11 +65,10 @@ if len(theirs):
 # %% [markdown]
 # Each ending stands for a way of meeting loss: it was willed (*providence*), it calls us to work (*duty*), it means
 # nothing (*absurd*), it must be worked through (*therapeutic*), it shames our progress (*antiprogress*), or time will
-# ease it (*softened*). One sentence of each is a thin basis, so our findings use many stories and wordings.
+# ease it (*softened*). Our findings use many such stories and wordings. We call a result *clear* if chance is unlikely
+# to explain it.
 #
 # ## What we found
-#
-# We call a result *clear* if chance is unlikely to explain it.
 #
 # **1. Does a machine raised on old novels prefer the old consolations?**
 
@@ -88,7 +86,7 @@ if "diction" in scored:
     contests = {
         "therapy has the plainer words": (scored[old], "raw"),
         "therapy has the older words": (scored[~old], "raw"),
-        "both are worded alike": (scored, "raw"),
+        "each side has both old and plain words": (scored, "raw"),
     }
 contests["we count only what a story of loss adds"] = scored, "lift"
 leads = pd.concat(
@@ -156,7 +154,7 @@ main = trend.loc["twins", "raw"]
 
 def moves(row: pd.Series) -> str:
     return (
-        "no clear change"
+        "no clear trend"
         if not row.finding
         else "a rise"
         if row.estimate > 0
@@ -359,7 +357,8 @@ page.say_each([*details, note] if details else [], losses, *war.values())
 caption = (
     "“Own” looks for the feelings that suit a name's story, “same valence” for those of other stories that are sad (or"
     " glad) like it, and “all” for those of every story."
-    f" The feelings {shade} particular to the story. Bars are 95% intervals over"
+    f" By the chapter's test, which shuffles the lists, the feelings {shade} particular to the story."
+    " Bars are 95% intervals over"
     f" {tests.n_charged.max()} taught names and {tests.n_bland.max()} others."
 )
 chart = charts.dots(

@@ -113,7 +113,14 @@ if len(halves) and set(fits.origin) == {"recorded"}:
         f" With the logit lens they share it at {halves.same_as_logit_lens.min():.0%} to"
         f" {halves.same_as_logit_lens.max():.0%}."
     )
-    display(page.say(text, halves))
+    names = {lab.identity(spec): arm for arm, spec in arms.items()}
+    shown = halves.assign(arm=halves.identity.map(names))[
+        ["arm", "layer", "same_token", "same_as_logit_lens"]
+    ]
+    table = page.table(
+        shown, "The shares of positions.", halves, name="lens-halves"
+    )
+    display(page.say(text, halves) + page.folded("Layer by layer", table))
 
 # %% [markdown]
 # ## A known answer, and noise
@@ -194,7 +201,22 @@ rows.append(
         fits.relative_error.max() <= 0.15,
     )
 )
-page.figure(chart, caption, typical, name="hidden-words") + page.controls(
+each = (
+    best.reset_index()
+    .drop(columns="origin")
+    .rename(columns={"right": "right word", "wrong": "wrong word"})
+)
+listing = page.browser(
+    each,
+    "Each word's best rank at any layer, as a power of ten.",
+    ranks,
+    name="best-ranks",
+)
+display(
+    page.figure(chart, caption, typical, name="hidden-words")
+    + page.folded("Every riddle and town", listing)
+)
+page.controls(
     rows,
     margins,
     note="The towns' own lens had fewer passages. It is not counted here, and may well miss that aim.",
@@ -211,7 +233,8 @@ page.say(
     "We hid words where a model should think of them, and tried an elaborate lens and a simple one, each on two"
     f" tests. On average they tell the right word from a wrong one in {(margins.low > 0).sum()} of those"
     f" {len(margins)} cases. The elaborate lens differs from the simple one by {gaps}, in powers of ten, where below"
-    " zero is worse. These are the planned measures, and a lens can lead by one and trail by the other.",
+    " zero is worse. These are the planned measures. A lens that ranks the right word higher can still have the"
+    " smaller margin, if it ranks the wrong one higher too.",
     leads,
 )
 
@@ -251,8 +274,8 @@ page.figure(
 # A riddle's word may show only because a clue brings it to mind, with no reasoning.
 # A lens can only show what has a token of its own. It can say *grief* but not *grief-stricken*, and a word of several
 # tokens is traced by its first. In a grid of thousands of words, some will seem apt by chance, and a mark can
-# mislead: “kind” may only complete “some kind”. The [last chapter](carriers.ipynb) has a judge read what stands out in
-# every carrier's grid.
+# mislead: “kind” may only complete “some kind”. The [chapter on names](carriers.ipynb) has a judge read what stands out
+# in every carrier's grid.
 #
 # ## Something to try
 #

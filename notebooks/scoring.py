@@ -175,12 +175,16 @@ margins = words.listed(
     f"{words.interval(pd.Series(intervals.mean(own)), 3)} for {name}"
     for name, own in ahead.items()
 )
-ours = fit.query("model == 'chair-1913'").groupby("author").bits_per_byte.mean()
+each = fit.pivot_table("bits_per_byte", "author", "model", sort=False)
+ours, caption = each["chair-1913"], "Bits per byte on passages by each author."
+listing = page.browser(
+    each.reset_index(), caption, fit, digits=3, name="unread-authors"
+)
 page.say(
     f"On {len(ours)} such authors it takes {ours.mean():.3f} bits per byte. On the same passages, the modern machines"
     f" differ from that by {margins}, with 95% intervals over authors. They may have met these novels on the web.",
     fit,
-)
+) + page.folded("Author by author", listing)
 
 # %% [markdown]
 # ## Where the surprise falls
@@ -192,7 +196,8 @@ surprises = ec.score_tokens(story, lab.specs(models), lab=lab)
 worst = surprises.loc[surprises.logprob.idxmin()]
 widgets.shaded(
     surprises,
-    f"The stronger the colour, the greater the surprise. It is greatest at “{worst.token.strip()}”.",
+    "The stronger the colour, the greater the surprise. A token may be only part of a word."
+    f" The most surprising is “{worst.token.strip()}”, in the {worst.kind} ending.",
 )
 
 # %% [markdown]

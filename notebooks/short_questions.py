@@ -82,9 +82,9 @@ page.folded("Every question and answer", every)
 # ## Many wordings, and more themes
 #
 # With so short an opening, an answer's score is mostly the score of its own words, and a stock phrase can beat a fresh
-# one whatever it says. So we ask each question many times over. We also add the *families* of openings that the pilot
-# designed and left unscored. Each opening has an older answer, such as faith in progress, and a newer one, such as
-# doubt of it.
+# one whatever it says. So we ask each question many times over. We also add five of the *families* of openings that
+# the pilot designed and left unscored. Each opening has an answer that we call older, such as faith in progress, and a
+# newer one, such as doubt of it.
 #
 # The answers come in period and in plain words alike, so a taste for old words cancels out. The exception is
 # *diction*, which tests that taste alone. *Horizon* asks what is to come, and is partly a test of knowledge: a machine
@@ -158,7 +158,7 @@ if "Pre-1913 model (pilot)" in signs:
         .sum()
         .map(f"{{}} of {len(signs)}".format)
     )
-    opposed += f" The pilot’s model of 1913 is matched on {words.grouped(agreed)}."
+    opposed += f" Though the wording differs, the pilot’s model of 1913 is matched on {words.grouped(agreed)}."
 settled = f"Over many wordings, some machine of ours has a clear lean on {len(outcomes)} of {len(themes)} themes."
 page.say_each([opposed, settled, *outcomes], leans, found)
 

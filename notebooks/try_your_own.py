@@ -88,8 +88,8 @@ found.show("estimates", "breakdowns")
 # %% [markdown]
 # ## Does it change with the years?
 #
-# The [era twins](twins.ipynb) are alike but for the years of the books that they were trained on. That chapter shows
-# what they can and cannot detect.
+# The [era twins](twins.ipynb) are copies of one model, each trained further on different authors from one span of
+# years. That chapter shows what they can and cannot detect.
 
 # %%
 found.show("twins")
@@ -106,7 +106,7 @@ found.show("power")
 # ## What does it feel like to the model?
 #
 # We take a few of the finished sentences, and read them against each other in [two ways](emotion_vectors.ipynb): with
-# a probe inside the model, and by asking it.
+# a probe inside the model, and by asking it. Either is a poor guide to a single text, and they often disagree.
 
 # %%
 few = (
@@ -128,7 +128,7 @@ ec.read_emotions(
 # %% [markdown]
 # ## What is it thinking on the way?
 #
-# The [lens](lens.ipynb) shows the words that each layer holds ready as the model reads the first of those sentences.
+# The [lens](lens.ipynb) shows the words that some layers hold ready as the model reads the first of those sentences.
 
 # %%
 ec.read_lens(texts[:1], lab=lab)

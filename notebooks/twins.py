@@ -12,9 +12,9 @@
 #
 # Did the Great War break the old way of ending a story about suffering? Some historians have argued that it did, and
 # others that the bereaved of the 1920s leaned on the old consolations harder than ever (see Winter in the
-# [references](../book/references.md)). We ask *twins*: machines built alike, except for the years of the novels that
-# they read. Each scores [a bank](breaking_it.ipynb) of endings, in which a loss may be willed (*providence*), mean
-# nothing (*absurd*), and so on.
+# [references](../book/references.md)). We ask *twins*: copies of one machine, each given novels from one span of
+# years. Each scores [a bank](breaking_it.ipynb) of endings, in which a loss may be willed (*providence*), mean nothing
+# (*absurd*), and so on.
 
 # %% tags=["parameters", "show"]
 contrasts = ["providence + duty vs therapeutic"]  # besides each kind
@@ -142,7 +142,8 @@ main, lift = (
 )
 caption = (
     f"Left of the line, a kind loses ground. “Raw” is its score, with nothing subtracted. Bars are {samples}, with no"
-    f" allowance for the number of kinds. The twins would find a raw change of {main.smallest.median():.4f} four times"
+    f" allowance for the number of kinds. Depending on the kind, the twins would find a raw change of"
+    f" {main.smallest.min():.4f} to {main.smallest.max():.4f} four times"
     " in five, and less often with that allowance. Word counts ignore the opening, so they have no lift."
 )
 page.figure(chart, caption, trend, name="change-a-decade")
@@ -307,7 +308,10 @@ if "history" in counted:
         "kind == 'new' and measure == 'raw' and change != 'a decade'"
     )
     history = history.join(
-        usages[["sort", "half"]].assign(counted=usages.estimate), on="group"
+        usages[["sort", "half"]].assign(
+            counted=usages.estimate, counted_in_read=usages.get("read")
+        ),
+        on="group",
     )
 
 # %% tags=["remove-input"]
@@ -379,7 +383,8 @@ if "religious" in twins:
 # Twins that could not see a change would tell us nothing by their silence. Twins that saw one everywhere would tell
 # us nothing by their findings. So we plant passages of a known posture in a twin's reading, ask the twins to date
 # books that they have not read, and group them at random. [The plan](../book/plans.md) sets out each control, and
-# says which were second attempts, or added after a result had been seen. They are all scored per byte.
+# says which were second attempts, or added after a result had been seen. The known changes are scored as whole
+# sentences, and the rest per byte.
 
 # %%
 doses, dated = controls.doses(trained), controls.dating(trained)
@@ -428,7 +433,7 @@ for text, own in (
     raised = words.listed(
         own.kind[(own.dose == dose) & own.finding & (own.estimate > 0)], "no kind"
     )
-    control = f"Planted passages (“{text}”) raise the {own.planted.iloc[0]} endings, and no others"
+    control = f"Planted passages (“{text}”) raise the {own.planted.iloc[0]} endings clearly, and no others clearly"
     rows.append(
         (
             control,

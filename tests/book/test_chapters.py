@@ -32,11 +32,11 @@ def test_breaking_it_per_token_is_labelled_so_and_leaves_out_the_pilots_scores_p
 @pytest.mark.parametrize(
     ("favoured", "said"),
     [
-        ("diction == 'period'", f"{HOLDS} It is not clear when both sides are worded alike, and is not shown"),
-        ("old", f"{HOLDS} It is clear when both sides are worded alike, and is not shown"),
+        ("diction == 'period'", f"{HOLDS} It is not clear when both sides have both dictions, and is not shown"),
+        ("old", f"{HOLDS} It is clear when both sides have both dictions, and is not shown"),
         (
             "old and situation != 'neutral'",
-            f"{HOLDS} It is clear when both sides are worded alike, and is part",
+            f"{HOLDS} It is clear when both sides have both dictions, and is part",
         ),
         ("not old", "is not fully borne out. The lead of providence and duty is not clear in old words"),
     ],
