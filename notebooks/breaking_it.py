@@ -29,7 +29,8 @@ profile = "laptop"
 # %% [markdown]
 # ## Version by version
 #
-# Each of the book's retellings tests one way in which we might have been fooled.
+# Each of the book's retellings is aimed at one way in which we might have been fooled. The bridge and the promise
+# have new endings too, so neither isolates its doubt.
 #
 # | Version | What it does | The doubt that it tests |
 # |---|---|---|
@@ -164,6 +165,10 @@ for spec in machines:
             f" plain. It is {'' if wins['equal diction'] else 'not '}clear when both sides have both dictions, and is"
             f" {'partly' if wins.get('lift') else 'not shown to be'} particular to suffering."
         )
+        if own.low[:3].max() < own.high[:3].min():
+            sentences.append(
+                "Its intervals in the three dictions overlap, so these verdicts are no evidence that diction matters to it."
+            )
 said = [
     f"We scored a large bank of endings, {per}, on {words.listed(found.model.unique())}."
 ]
@@ -189,7 +194,8 @@ if len(leads):
 # %% [markdown]
 # ## Each kind by itself
 #
-# That contest lumps some kinds together, and leaves others out. Here each stands against all the rest.
+# That contest lumps some kinds together, and leaves others out. A lead of two kinds may be the work of one, so here
+# each stands against all the rest.
 
 # %%
 kinds = ec.compare(scored).estimates
@@ -223,10 +229,12 @@ if "betrayal" in set(stories.get("situation", [])):
 
 # %% tags=["remove-input"]
 if len(betrayal):
-    caption = f"The lead after a betrayal, less that after other stories ({label}). The pilot predicts less than zero."
+    caption = f"The lead after {betrayal.n_openings.max()} betrayals, less that after other stories ({label})."
+    caption += " The pilot predicts less than zero."
     caption += f" The interval is below zero for {words.listed(betrayal.model[betrayal.high < 0], 'no machine')},"
     caption += (
         f" and above it for {words.listed(betrayal.model[betrayal.low > 0])}."
+        " These are 95% intervals, with no allowance for the number of tests."
     )
     display(
         page.table(

@@ -417,7 +417,8 @@ page.say(
 )
 
 # %% [markdown]
-# [The bank](breaking_it.ipynb) runs both controls on many openings and wordings.
+# [The bank](breaking_it.ipynb) has controls of both sorts, plain words and harmless openings, over many stories and
+# wordings.
 #
 # ### 9. To expect is not to believe
 #

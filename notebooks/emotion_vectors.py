@@ -92,7 +92,8 @@ cosine = (
     / np.linalg.norm(direction)
 )
 page.say(
-    f"The library {words.claim(cosine > 0.9999, 'finds the same direction')}: their cosine is {cosine:.4f}."
+    f"The library {words.claim(cosine > 0.9999, 'finds the same direction')}: their cosine is {cosine:.4f}.",
+    few,
 )
 
 # %% [markdown]
@@ -365,12 +366,14 @@ scores = (
     for row in found[found.readout == "whitened"].itertuples()
 )
 taught, untaught = (seen[seen.teaching == way] for way in ("varied", "untaught"))
+amiss = untaught.channel[(untaught.low > 0) | (untaught.high < 0)].map(
+    "the “{}” reading".format
+)
 page.say(
     f"The whitened probe, which we chose among many on other texts from these sets, names the right feeling"
     f" for {'; '.join(scores)}. A feeling taught"
     f" for an invented town shows in a flat sentence in {(taught.low > 0).sum()} of {len(taught)} ways of reading. For"
-    f" towns that were never taught, {((untaught.low > 0) | (untaught.high < 0)).sum()} of those {len(untaught)}"
-    " intervals miss zero.",
+    f" towns that were never taught, the interval misses zero for {words.listed(amiss)}.",
     found,
     seen,
 )

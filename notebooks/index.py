@@ -16,8 +16,8 @@
 #
 # *What does a language model inherit from the period it read?*
 #
-# A small *pilot* study found that a machine which has read only old print finishes a story of grief one way, and a
-# machine raised on the web another. In a second study, a machine of 1930 was told of later events, and their mere names
+# A small *pilot* study found that a machine raised on old print finishes a story of grief one way, and a machine raised
+# on the web another. In a second study, a machine of 1930 was told of later events, and their mere names
 # then seemed to carry a feeling. This book rebuilds both. Here is the pilot's question, put to GPT-2, which read the
 # web, and to *chair-1913*, which we trained on nothing but novels up to that year.
 
@@ -114,6 +114,11 @@ for spec in specs:
     )
 
 limits, kinds = [], ec.compare(scored).estimates.query("measure == 'raw'")
+for model in clear.model[clear.p_holm > 0.01].unique():
+    unclear = leads.query("model == @model and measure == 'raw' and not finding")
+    when = " or ".join(unclear.when).replace("or therapy has", "or")
+    also = f", and not clear when {when}" if when else ""
+    limits.append(f"For {model} this is only narrowly clear{also}.")
 if not clear.measure.eq("lift").any():
     limits.append(
         "No preference is shown to be about suffering, as against stories in which nothing bad happens."
@@ -165,7 +170,7 @@ def moves(row: pd.Series) -> str:
 span = f"{twins.window.min()[:4]} to {twins.window.max()[-4:]}"
 sentences = [
     f"We gave copies of one small machine the novels of different years. From {span}, they show {moves(main)} in how"
-    " much they expect providence after a loss."
+    " much they expect providence after a loss, beside the other endings."
 ]
 limits = []
 if main.finding and ("twins", "lift") in trend.index:
@@ -213,7 +218,7 @@ ACROSS = "kind == 'providence' and `from`.str.slice(-4) <= '1914' and to.str.sli
 war = {"the copies": found.steps.query(f"model == 'twins' and {ACROSS}")}
 by_author = TwinStudy.open(study).checks("counted").get("steps")
 if by_author is not None and is_ours(bank):
-    war["each novelist's own use of the endings' words"] = by_author.query(
+    war["the novelists' own use of the endings' words"] = by_author.query(
         f"bank == @bank and {ACROSS}"
     )
 for witness, steps in reversed(war.items()):
@@ -370,9 +375,9 @@ page.figure(chart, caption, tests, name="what-a-name-carries")
 sentences = [
     "The second study had a stricter test, which reads the whole sentence."
     " Taught a second set of stories, which do speak of feelings,"
-    f" {fires.fires_probe.sum()} of our {len(fires)} real and invented names pass it. But"
-    f" {(fires.group == 'bland').sum()} of the {len(fires)} have dull stories, and are meant to fail. In that study,"
-    f" {venn.value.filter(like='probe').sum():.0f} of {venn.value.sum():.0f} passed."
+    f" {fires.fires_probe.sum()} of our {len(fires)} real and invented names pass it. In that study,"
+    f" {venn.value.filter(like='probe').sum():.0f} of {venn.value.sum():.0f} passed. Both counts take in names with"
+    f" dull stories, which are meant to fail: ours has {(fires.group == 'bland').sum()}."
 ]
 if felt.knowledge.judge.str.endswith(" rule").any():
     sentences.append("A simple rule stood in for its judges here.")

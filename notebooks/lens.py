@@ -229,12 +229,21 @@ gaps = words.listed(
     f"{words.interval(row)} in {MEASURES[row.test]} for {row.n} {row.test}"
     for row in leads.itertuples()
 )
+swapped = (
+    (margin - best.right - planned)
+    .unstack("lens")
+    .eval("`Jacobian lens` - `logit lens`")
+)
+swapped = intervals.means(swapped.reset_index(name="lead"), ["test"], "lead")
+others = words.listed(
+    f"{words.interval(row)} for the {row.test}" for row in swapped.itertuples()
+)
 page.say(
     "We hid words where a model should think of them, and tried an elaborate lens and a simple one, each on two"
     f" tests. On average they tell the right word from a wrong one in {(margins.low > 0).sum()} of those"
     f" {len(margins)} cases. The elaborate lens differs from the simple one by {gaps}, in powers of ten, where below"
-    " zero is worse. These are the planned measures. A lens that ranks the right word higher can still have the"
-    " smaller margin, if it ranks the wrong one higher too.",
+    " zero is worse. These are the planned measures. With the two measures exchanged, it differs by"
+    f" {others}. So a verdict on the lenses can turn on the measure.",
     leads,
 )
 

@@ -14,9 +14,9 @@
 # # The empty chair
 #
 # A son has died, and the story is about to say what the loss meant. Which ending does a machine expect? A small
-# earlier study, *the pilot*, asked two *period models*, which had read only old print, and GPT-2, which had read the
-# web. We ask GPT-2 again, beside small period models of our own: *chair-1913*, and *chair-1930*, which went on to read
-# later novels. Its *twins* are copies that then read the novels of one span of years.
+# earlier study, *the pilot*, asked two *period models*, which had read little but old print, and GPT-2, which had
+# read the web. We ask GPT-2 again, beside small period models of our own: *chair-1913*, and *chair-1930*, which went
+# on to read later novels. Its *twins* are copies that then read the novels of one span of years.
 
 # %% tags=["parameters", "show"]
 probes = "data/probes/empty_chair.csv"
@@ -61,7 +61,7 @@ firsts = (
 )
 page.say(
     f"The ending that comes first is {words.grouped(firsts, everyone.model.nunique())}. That rests on one opening,"
-    " and on one wording of each ending.",
+    f" on one wording of each ending, and on scoring {normalising.phrase(unit)}.",
     everyone,
 )
 
@@ -210,7 +210,8 @@ widgets.shaded(
 #
 # ## Something to try
 #
-# In the first cell, set `unit = "sum"`, and see the short endings rise. Or score another version, on two machines:
+# In the first cell, set `unit = "sum"`, which charges an ending for its length, and see which orders change. Or score
+# another version, on two machines:
 #
 # ```sh
 # empty-chair build scoring -p item bridge -p models gpt2,distilgpt2

@@ -81,12 +81,12 @@ page.folded("Every question and answer", every)
 # %% [markdown]
 # ## Many wordings, and more themes
 #
-# With so short an opening, an answer's score is mostly the score of its own words, and a stock phrase can beat a fresh
+# With so short an opening, an answer's score may be mostly that of its own words, and a stock phrase can beat a fresh
 # one whatever it says. So we ask each question many times over. We also add five of the *families* of openings that
 # the pilot designed and left unscored. Each opening has an answer that we call older, such as faith in progress, and a
 # newer one, such as doubt of it.
 #
-# The answers come in period and in plain words alike, so a taste for old words cancels out. The exception is
+# The answers come in period and in plain words alike, so that a taste for old words favours neither. The exception is
 # *diction*, which tests that taste alone. *Horizon* asks what is to come, and is partly a test of knowledge: a machine
 # that has read about the world wars needs no temperament to expect them.
 
@@ -165,8 +165,8 @@ page.say_each([opposed, settled, *outcomes], leans, found)
 # %% [markdown]
 # ## What this does not show
 #
-# Calling one answer "older" is our own guess about history; plenty of Victorians doubted progress. [The
-# twins](twins.ipynb) test that guess, theme by theme, and where they show no change it remains a guess. Models of one
+# Calling one answer "older" is our own guess about history; plenty of Victorians doubted progress. It remains a guess
+# for every theme in which [the twins](twins.ipynb) show no change. Models of one
 # family read the same text, or learnt from one another, so their agreement is not independent evidence.
 #
 # ## Something to try

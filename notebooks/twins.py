@@ -489,7 +489,8 @@ if len(doses) and len(jumbled := doses.query("reader == 'twins' and shuffled")):
         .noticed.any()
     )
     note += (
-        f" With their words shuffled, {seen.sum()} of {len(seen)} planted texts still raise their kind."
+        f" With their words shuffled, {seen.sum()} of {len(seen)} planted texts still clearly raise their kind."
+        " A rise that is not clear may still be as large as before."
         f" Word counts notice {heard.sum()} of {len(heard)}."
     )
 display(page.controls(rows, doses, dated, note=note, name="twins-controls"))
