@@ -81,7 +81,7 @@ def _advice(rows: pd.DataFrame, unit: str) -> str:
     openings = f"{unit}s, neutral ones among them," if rows.measure.iloc[0] == LIFT else f"{unit}s"
     what = openings if best == "openings" else best
     which = "" if (rows.more == best).all() else f" for {(rows.more == best).sum()} of the {len(rows)} estimates"
-    narrowing = "" if pd.isna(gain) else f": twice as many would narrow those intervals by {gain:.0%}, on average"
+    narrowing = "" if pd.isna(gain) else f": twice as many would cut those standard errors by {gain:.0%}, on average"
     return f"More {what} would help most{which}{narrowing}."
 
 
