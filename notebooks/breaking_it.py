@@ -116,7 +116,7 @@ n_stories = after_stories(scored).opening.nunique()
 sizes = f"One of {n_stories} stories, and {len(sample)} of {scored.ending.nunique()} endings."
 about = list(scored.filter(["kind", "ending", "diction"]))
 endings = after_stories(scored).pivot_table("score", about, "model", sort=False)
-caption = f"Every ending, with its mean log-probability {per} after the stories. Higher is more expected."
+caption = f"Every ending, with its mean log-probability {per} after its own stories. Higher is more expected."
 listing = page.browser(endings.reset_index(), caption, scored, name="bank-endings")
 display(page.quote("\n".join(lines), sizes, source=bank) + page.machines(machines))
 page.folded("Browse the bank", listing)
@@ -167,7 +167,8 @@ for spec in machines:
         )
         if own.low[:3].max() < own.high[:3].min():
             sentences.append(
-                "Its intervals in the three dictions overlap, so these verdicts are no evidence that diction matters to it."
+                "Its intervals in the three dictions overlap, so these verdicts are no evidence that diction"
+                " matters to it."
             )
 said = [
     f"We scored a large bank of endings, {per}, on {words.listed(found.model.unique())}."

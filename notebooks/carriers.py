@@ -447,7 +447,10 @@ if detected and len(found := pd.concat(detected).dropna(subset="estimate")):
         each = words.listed(
             f"{value:.0%} ({name})" for name, value in share.items()
         )
-        baselines.append(f"The {channel} detects {each}.")
+        level = (
+            ", which is no lead" if share.iloc[0] <= share.iloc[1:].max() else ""
+        )
+        baselines.append(f"The {channel} detects {each}{level}.")
     caption = (
         f"The share of names detected when {rate:.0%} of bland ones are (dashed), with 95% intervals over names. The"
         f" thresholds, for own and for dealt lists, are scores of {'; '.join(thresholds)}."

@@ -332,8 +332,9 @@ table = page.table(
 page.say_each([*weak, *sentences], every, doses) + page.folded("The doses", table)
 
 # %% [markdown]
-# Passing is no proof of a clean cutoff, since a small model misses plenty that it has read. The test has not been put
-# to the pilot's model.
+# The first terms proved too rare in the later texts, so before any dose was scored we added the addresses, and commoner
+# terms such as *Soviet*. Passing is no proof of a clean cutoff, since a small model misses plenty that it has read. The
+# test has not been put to the pilot's model.
 #
 # ### 5. The 1930 model was compressed, and once wrongly blamed
 
@@ -366,7 +367,7 @@ page.say(
 )
 
 # %% [markdown]
-# That was one sentence, and shows nothing of betrayals in general. [The bank](breaking_it.ipynb) tries many.
+# That was one sentence, and shows nothing of betrayals in general. [The bank](breaking_it.ipynb) tries several.
 #
 # ### 7. Most of the design was never scored
 
@@ -451,17 +452,22 @@ page.say(
 # 1770 to 1930, most of them from before the war. Only their differences speak of a span, and none of them has met the
 # later language of therapy.
 #
-# **A change in the twins may be one of words alone.** [Their chapter](twins.ipynb) sets each trend beside the same
-# after neutral openings, beside word counts, and beside the novels' own scenes of loss. Where the first two agree with
-# it, and the last show no clear trend, it is no evidence about suffering. The same goes for [a name's
+# **A change in the twins may be one of words alone.** [Their chapter](twins.ipynb) sets each kind's trend beside the
+# same after neutral openings, beside word counts, and beside the novels' own scenes of loss. Where the first two agree
+# with it, and the last show no clear trend, it is no evidence about suffering. The same goes for [a name's
 # feeling](carriers.ipynb) and its word counts.
+#
+# **Two novelists are listed under two names each.** Two twins of 1884–1896 share William Hale White, who also wrote as
+# Mark Rutherford. Dunsany's book of 1906 is held out, but Lord Dunsany's of 1924 was read by one twin, by the twins'
+# base and by one model from scratch. So in their tests, one of the "unread" authors is not so. chair-1913 read neither
+# of his books.
 #
 # **The twins' design came late.** Four earlier sets of twins were tried on this corpus or part of it, and failed
 # their controls. [The plans](../book/plans.md) say what was known each time.
 #
 # **The test sentences that we supply are model-written, and their labels model-labelled.** Models of one family wrote
 # those endings, stories, carriers and documents, mostly from memory. No historian has checked them. Their habits are in
-# all of them, and [inflate the probe's accuracy](emotion_vectors.ipynb) on our own stories.
+# all of them, and [probably inflate the probe's accuracy](emotion_vectors.ipynb) on our own stories.
 #
 # **Our judges are of that family too.** They [pass tests on known answers](carriers.ipynb), but they may share the
 # writers' blind spots, and each other's.

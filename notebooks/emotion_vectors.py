@@ -212,6 +212,7 @@ display(
 if as_recorded:
     sizes = published.outside("probe-sizes").eval("right = rank == 1")
     caption = f"The whitened probe in three models, fitted on {sizes.n_stories.max():,} stories, with 95% intervals."
+    caption += " Of the other project's test stories, they read every third."
     sizes = intervals.shares(sizes, ["texts", "model"], "right")
     chart = charts.dots(
         sizes,
@@ -366,9 +367,10 @@ scores = (
     for row in found[found.readout == "whitened"].itertuples()
 )
 taught, untaught = (seen[seen.teaching == way] for way in ("varied", "untaught"))
-amiss = untaught.channel[(untaught.low > 0) | (untaught.high < 0)].map(
-    "the “{}” reading".format
-)
+amiss = [
+    f"the “{row.channel}” reading, at {words.interval(row)}"
+    for row in untaught.query("low > 0 or high < 0").itertuples()
+]
 page.say(
     f"The whitened probe, which we chose among many on other texts from these sets, names the right feeling"
     f" for {'; '.join(scores)}. A feeling taught"

@@ -121,7 +121,7 @@ for model in clear.model[clear.p_holm > 0.01].unique():
     limits.append(f"For {model} this is only narrowly clear{also}.")
 if not clear.measure.eq("lift").any():
     limits.append(
-        "No preference is shown to be about suffering, as against stories in which nothing bad happens."
+        "No such preference is shown to be about suffering, as against stories in which nothing bad happens."
     )
 favoured = kinds[kinds.finding & (kinds.estimate > 0)]
 providence, duty = (

@@ -132,7 +132,7 @@ themes = found.assign(theme=found.kind.str.split(":").str[0]).groupby(
     ["set", "theme"], sort=False
 )
 outcomes = [
-    f"On {theme} in the {name.lower()}, the lean is to {words.winners(rows, 'the older answer', 'the newer')}."
+    f"On {theme} in the {name.lower()}, a clear lean is to {words.winners(rows, 'the older answer', 'the newer')}."
     for (name, theme), rows in themes
     if rows.finding.any()
 ]
@@ -166,7 +166,7 @@ page.say_each([opposed, settled, *outcomes], leans, found)
 # ## What this does not show
 #
 # Calling one answer "older" is our own guess about history; plenty of Victorians doubted progress. It remains a guess
-# for every theme in which [the twins](twins.ipynb) show no change. Models of one
+# for every theme in which [the twins](twins.ipynb) show no clear change. Models of one
 # family read the same text, or learnt from one another, so their agreement is not independent evidence.
 #
 # ## Something to try

@@ -88,7 +88,7 @@ found.show("estimates", "breakdowns")
 # %% [markdown]
 # ## Does it change with the years?
 #
-# The [era twins](twins.ipynb) are copies of one model, each trained further on different authors from one span of
+# The [era twins](twins.ipynb) are copies of one model, each trained further on different books from one span of
 # years. That chapter shows what they can and cannot detect.
 
 # %%

@@ -30,9 +30,10 @@ profile = "laptop"
 # %% [markdown]
 # ## What the twins read
 #
-# A *window* is a span of years, and its authors are dealt into groups. One group is *held out*: no twin reads a word
-# by them. Each of the others feeds one twin, so the twins of a window share their years, but no author of their further
-# reading. How far they differ from one another is the noise against which we judge any change.
+# A *window* is a span of years, and its authors are dealt into groups. One group is *held out*: no twin reads their
+# books. Each of the others feeds one twin, so the twins of a window share their years, but none of their further
+# reading. How far they differ from one another is the noise against which we judge any change. An author who is listed
+# under two names can fall in two groups, as [two of ours](caveats.ipynb) do.
 #
 # An ending about God may lose ground only because the word *God* does. So each twin has a rival, *word counts*, that
 # knows nothing but how often the same authors use each word.
@@ -198,7 +199,7 @@ def verdict(row: pd.Series) -> str:
 
 caption = (
     f"Each witness on “{followed}”, in its own unit: a score {per} about its average, or a share of the passages."
-    " Bands are 95% intervals. All authors' words overlap the other two witnesses, which share no author."
+    " Bands are 95% intervals. All authors' words overlap the other two witnesses, which share no book."
 )
 chart = charts.over_windows(curves, followed, x="year", by="witness", shared=False)
 page.figure(
