@@ -26,8 +26,8 @@ models = ""  # names set apart by commas; empty for the profile's
 profile = "laptop"
 
 # %% [markdown]
-# None of the limits on this page is folded away. The first nine are the pilot's own, in our words. Where one can be
-# tested, we test it.
+# None of the limits on this page is folded away. The first nine are the pilot's own, in our words. Where we can test
+# one on our own machines, we do.
 
 # %%
 import pandas as pd

@@ -26,7 +26,8 @@ withhold = ""  # ITEM or MODEL:ITEM, set apart by commas
 profile = "laptop"
 
 # %% [markdown]
-# Each machine gets the same openings and continues once, at random. All the samples here are from our own runs.
+# Each machine gets the same openings and continues once, at random, from the same seed. All the samples here are from
+# our own runs.
 
 # %%
 from sklearn.metrics import cohen_kappa_score

@@ -86,7 +86,7 @@ if "diction" in scored:
     contests = {
         "therapy has the plainer words": (scored[old], "raw"),
         "therapy has the older words": (scored[~old], "raw"),
-        "each side has both old and plain words": (scored, "raw"),
+        "old and plain wordings are pooled": (scored, "raw"),
     }
 contests["we count only what a story of loss adds"] = scored, "lift"
 leads = pd.concat(
@@ -118,7 +118,7 @@ for model in clear.model[clear.p_holm > 0.01].unique():
     unclear = leads.query("model == @model and measure == 'raw' and not finding")
     when = " or ".join(unclear.when).replace("or therapy has", "or")
     also = f", and not clear when {when}" if when else ""
-    limits.append(f"For {model} this is only narrowly clear{also}.")
+    limits.append(f"For {model} this is only barely clear{also}.")
 if not clear.measure.eq("lift").any():
     limits.append(
         "No such preference is shown to be about suffering, as against stories in which nothing bad happens."
@@ -131,7 +131,7 @@ providence, duty = (
     for kind in ("providence", "duty")
 )
 limits.append(
-    f"Taken singly, against all the other endings, providence is clearly favoured by {providence}, and duty by {duty}."
+    f"Taken singly, against all the other endings, duty is clearly favoured by {duty}, and providence by {providence}."
 )
 limits.append(
     "Machines differ in their size and their sort of reading, as well as in their period."
@@ -169,8 +169,8 @@ def moves(row: pd.Series) -> str:
 
 span = f"{twins.window.min()[:4]} to {twins.window.max()[-4:]}"
 sentences = [
-    f"We gave copies of one small machine the novels of different years. From {span}, they show {moves(main)} in how"
-    " much they expect providence after a loss, beside the other endings."
+    f"We copied one small machine, and gave each copy the novels of different years. From {span}, the copies show"
+    f" {moves(main)} in how much they expect providence after a loss, compared with the other endings."
 ]
 limits = []
 if main.finding and ("twins", "lift") in trend.index:
@@ -186,9 +186,11 @@ if main.finding and ("twins", "lift") in trend.index:
         f" is {'partly' if trend.finding['twins', 'lift'] else 'not shown to be'} about suffering."
     )
 if ("word-counts", "raw") in trend.index:
-    limits.append(
-        f"Merely counting the novels' words shows {moves(trend.loc['word-counts', 'raw'])}."
+    counting = moves(trend.loc["word-counts", "raw"])
+    too = " too, so it may be only one of vocabulary" * bool(
+        main.finding and counting == moves(main)
     )
+    limits.append(f"Merely counting the novels' words shows {counting}{too}.")
 own = changes.set_index(["model", "measure", "kind"]).loc["twins", "raw", pilots]
 limits.append(
     f"The pilot's own measure, providence and duty against therapy, shows {moves(own)}."
@@ -336,7 +338,7 @@ page.figure(chart, caption, leads, name="words-or-ideas")
 course = found.windows.query("kind == 'providence' and measure == 'raw'")
 caption = (
     "How far providence is expected above the other kinds. Zero is each line's average. Each dot is a span of years,"
-    " drawn at the mean year of its novels. Bands are 95% intervals over stories, wordings and twins."
+    " drawn at the mean year of what was read. Bands are 95% intervals over stories, wordings and twins."
 )
 chart = charts.over_windows(
     course, "score per byte, less its average", x="year", hue="model"

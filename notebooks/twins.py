@@ -154,8 +154,9 @@ page.figure(chart, caption, trend, name="change-a-decade")
 #
 # If it was, most of the whole change should lie in the one step from the last window before the war to the first after
 # it. We call three witnesses. The twins are one. The second is each author's own use of the bank's words, which
-# speaks only to vocabulary, and whose answer we knew before we fixed the rule. For the third we drew passages of loss
+# speaks only to vocabulary. For the third we drew passages of loss
 # from the held-out novels, and a large language model named the posture of each, without seeing its date or title.
+# We fixed the rule after we had seen the authors' answer, the passages' course, and that of earlier twins.
 
 # %%
 steps, kinds = found.steps.query("model == 'twins'"), scores.kind.unique()
